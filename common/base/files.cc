@@ -1,0 +1,73 @@
+#include "common/base/files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace koalition {
+
+Descriptor::~Descriptor() {
+  if (value_ >= 0) close(value_);
+}
+
+absl::Status SystemError(absl::string_view subject) { return absl::ErrnoToStatus(errno, subject); }
+
+absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat facts {};
+  if (file.get() < 0 || fstat(file.get(), &facts) != 0) return SystemError(path.string());
+  RETURN_IF_ERROR(Require(S_ISREG(facts.st_mode), path.string(), ": not a regular file"));
+  RETURN_IF_ERROR(
+      Require(facts.st_size <= max_bytes, path.string(), ": ", facts.st_size, " bytes is over the limit of ", max_bytes));
+  std::string content(facts.st_size, 0);
+  if (read(file.get(), content.data(), content.size()) != facts.st_size) return SystemError(path.string());
+  return content;
+}
+
+absl::Status WriteFile(const Path& path, absl::string_view content, int mode) {
+  std::string draft = path.string() + ".XXXXXX";
+  const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  if (file.get() < 0) return SystemError(path.string());
+  ssize_t written = 0;
+  while (!content.empty() && (written = write(file.get(), content.data(), content.size())) > 0) {
+    content.remove_prefix(written);
+  }
+  if (!content.empty() || fchmod(file.get(), mode) != 0 || fsync(file.get()) != 0 ||
+      rename(draft.c_str(), path.c_str()) != 0) {
+    absl::Status error = SystemError(path.string());
+    unlink(draft.c_str());
+    return error;
+  }
+  return SyncFolder(std::filesystem::absolute(path).parent_path());
+}
+
+absl::Status MakeFolder(const Path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  return error ? absl::ErrnoToStatus(error.value(), path.string()) : absl::OkStatus();
+}
+
+absl::Status SyncFolder(const Path& path) {
+  const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return folder.get() >= 0 && fsync(folder.get()) == 0 ? absl::OkStatus() : SystemError(path.string());
+}
+
+absl::StatusOr<Descriptor> LockFolder(const Path& folder) {
+  Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (lock.get() < 0) return SystemError(folder.string());
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0) return lock;
+  if (errno != EWOULDBLOCK) return SystemError(folder.string());
+  return absl::FailedPreconditionError(absl::StrCat(
+      "the data folder ", folder.string(), " is in use by another koalition process; to ask that one, use --server"));
+}
+
+uint64_t FreeDiskBytes(const Path& folder) {
+  std::error_code error;
+  const std::filesystem::space_info space = std::filesystem::space(folder, error);
+  return error ? 0 : space.available;
+}
+
+}  // namespace koalition

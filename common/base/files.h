@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "common/base/status.h"
+
+namespace koalition {
+
+using Path = std::filesystem::path;
+
+// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int value = -1) : value_(value) {}
+  Descriptor(Descriptor&& other) noexcept : value_(std::exchange(other.value_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(value_, other.value_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return value_; }
+
+ private:
+  int value_;
+};
+
+// The error in `errno`, as "subject: cause".
+absl::Status SystemError(absl::string_view subject);
+
+// Refuses a file over `max_bytes` without reading it.
+absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes);
+
+// Replaces the file in one step: after a crash it holds all of the old content or all of the new.
+absl::Status WriteFile(const Path& path, absl::string_view content, int mode = 0644);
+
+absl::Status MakeFolder(const Path& path);
+
+// Makes the folder's list of files durable.
+absl::Status SyncFolder(const Path& path);
+
+// Holds `folder` for this process until the descriptor closes or the process dies.
+absl::StatusOr<Descriptor> LockFolder(const Path& folder);
+
+// Zero if unknown.
+uint64_t FreeDiskBytes(const Path& folder);
+
+}  // namespace koalition

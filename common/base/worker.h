@@ -1,0 +1,37 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace koalition {
+
+// A thread that runs one step again and again: when woken, and otherwise after the pause that the step asked for.
+// Declare it after the members that the step uses, so that it stops before they go.
+class Worker {
+ public:
+  // `step` returns how many seconds to pause.
+  explicit Worker(std::function<double()> step);
+  ~Worker() { Stop(); }
+
+  // Makes the step run again soon, even if it is running now. Thread-safe.
+  void Wake();
+
+  // Waits for the current step to end. No step starts afterwards.
+  void Stop();
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool woken_ = false;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+void SleepSeconds(double seconds);
+
+// Polls until `done` returns true, or returns false after `timeout_seconds`.
+bool WaitUntil(const std::function<bool()>& done, double timeout_seconds);
+
+}  // namespace koalition

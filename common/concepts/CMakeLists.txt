@@ -1,0 +1,4 @@
+koalition_library(concepts
+  SOURCES classifier.cc clutter.cc evidence.cc grouping.cc observer.cc paper_classifier.cc profile.cc recognition.cc
+          shape.cc tracker.cc view_classifier.cc
+  USES vision Eigen3::Eigen)

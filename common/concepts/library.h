@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/vision/view.h"
+
+namespace koalition {
+
+using Views = std::vector<View>;
+
+// A sighting whose views this node holds.
+struct KnownSighting {
+  std::string id;
+  std::vector<Signature> signatures;  // One for each view.
+};
+
+struct Concept {
+  std::string id;
+  std::string name;
+  bool ignored = false;
+  std::vector<std::shared_ptr<const KnownSighting>> sightings;  // In the order in which they were judged.
+};
+
+// What a node knows at one moment. Immutable, so any thread may use it for as long as it likes.
+struct Library {
+  std::vector<std::shared_ptr<const Concept>> concepts;
+
+  // Fetches a sighting's views. Never null, but empty if the sighting has been retired since.
+  std::function<std::shared_ptr<const Views>(const std::string& sighting_id)> load;
+};
+
+}  // namespace koalition

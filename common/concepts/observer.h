@@ -1,0 +1,86 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "common/concepts/profile.h"
+#include "common/concepts/tracker.h"
+#include "common/vision/view.h"
+
+namespace koalition {
+
+// A sighting that has ended and is not yet a record.
+struct NewSighting {
+  uint64_t track = 0;  // One track can give several sightings.
+  int64_t first_frame = 0;
+  int64_t last_frame = 0;
+  std::vector<Cutout> cutouts;  // The distinct views, in order.
+  std::set<uint64_t> beside;    // Tracks that shared a frame with it, and so are other objects.
+};
+
+// Turns one camera's frames into sightings: segments, tracks, keeps distinct views, and rejects what is no object.
+class Observer {
+ public:
+  // An object in the latest frame.
+  struct Seen {
+    uint64_t track;
+    Region region;  // In the working copy's pixels.
+    Cutout cutout;
+    bool settled;   // Seen for long enough to count as an object.
+    bool new_view;  // It looks unlike its earlier views, or has only now settled.
+  };
+  struct Result {
+    cv::Size working_size;
+    std::vector<Seen> objects;
+    std::vector<NewSighting> sightings;
+  };
+
+  explicit Observer(const Profile& profile) : profile_(profile) {}
+
+  Result Observe(const Frame& frame);
+
+  // Ends the open sightings, as when the source ends or is lost.
+  std::vector<NewSighting> Flush();
+
+  // How many candidates were no sighting, by reason.
+  const std::map<std::string, uint64_t>& rejections() const { return rejections_; }
+
+ private:
+  struct Look {
+    Cutout cutout;
+    Signature signature;
+  };
+  // What has been seen of one track.
+  struct Pass {
+    NewSighting sighting;
+    std::vector<Look> looks;  // Distinct ones, since the track's previous sighting.
+    std::vector<Signature> sent;
+    Look latest;
+    int frames = 0;
+    bool open = true;  // Some of `looks` are in no sighting yet.
+    double new_view_seconds = 0;
+    int person_checks = 0;
+    int person_votes = 0;
+    cv::Rect start;         // Where it was when the camera last moved.
+    bool walks = false;
+    double restlessness = 0;  // The sum of its changes of looks from frame to frame.
+
+    // Why it is no object, or null.
+    const char* Fault() const;
+  };
+
+  bool Add(const Frame& frame, const Segmentation& segmentation, const Region& region, Look look, Pass& pass);
+  void Close(Pass& pass, std::vector<NewSighting>& sightings);
+  void End(Pass& pass, std::vector<NewSighting>& sightings);
+
+  const Profile& profile_;
+  Segmenter segmenter_;
+  Tracker tracker_;
+  std::map<uint64_t, Pass> passes_;
+  std::map<std::string, uint64_t> rejections_;
+  int cut_regions_ = 0;
+};
+
+}  // namespace koalition

@@ -1,0 +1,147 @@
+#include "common/vision/byte_vectors.h"
+
+#include <algorithm>
+#include <cstring>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "common/vision/byte_vectors.cc"
+#define HWY_COMPILE_ALL_ATTAINABLE
+#define HWY_DISABLED_TARGETS (HWY_SCALAR | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#define HWY_BROKEN_EMU128 0
+// clang-format off
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace koalition::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Ints = hn::CappedTag<int32_t, 16>;
+using Shorts = hn::Repartition<int16_t, Ints>;
+using IntVector = hn::Vec<Ints>;
+
+HWY_INLINE hn::Vec<Shorts> Widen(const uint8_t* bytes) {
+  return hn::PromoteTo(Shorts(), hn::LoadU(hn::Rebind<uint8_t, Shorts>(), bytes));
+}
+
+// A sum of products of 16-bit pairs, one for each 32-bit lane.
+struct Sum {
+  IntVector low;
+  IntVector high;
+
+  // An implicit constructor would not be compiled for this target.
+  HWY_INLINE Sum() : low(hn::Zero(Ints())), high(low) {}
+  HWY_INLINE void Add(hn::Vec<Shorts> a, hn::Vec<Shorts> b) {
+    low = hn::ReorderWidenMulAccumulate(Ints(), a, b, low, high);
+  }
+  HWY_INLINE IntVector Lanes() const { return hn::RearrangeToOddPlusEven(low, high); }
+  HWY_INLINE int32_t Total() const { return hn::GetLane(hn::SumOfLanes(Ints(), Lanes())); }
+};
+
+int32_t SquaredDistanceKernel(const uint8_t* a, const uint8_t* b, size_t size) {
+  Sum sum;
+  for (size_t i = 0; i < size; i += hn::Lanes(Shorts())) {
+    const auto difference = hn::Sub(Widen(a + i), Widen(b + i));
+    sum.Add(difference, difference);
+  }
+  return sum.Total();
+}
+
+// Blocks hold 16 queries: for each pair of dimensions, those two values of each query. The results leave out the
+// queries' own norms.
+void ScanKernel(const int16_t* blocks, size_t block_count, size_t dimensions, const uint8_t* rows, size_t row_count,
+                int32_t* index, int32_t* first, int32_t* second) {
+  constexpr size_t kTile = 8;  // Rows in registers at once.
+  const Ints ints;
+  const Shorts shorts;
+  HWY_ALIGN int16_t tile[kTile][kRowBytes];
+  int32_t norms[kTile];
+  for (size_t start = 0; start < row_count; start += kTile) {
+    const size_t filled = std::min(kTile, row_count - start);
+    for (size_t r = 0; r < kTile; ++r) {
+      const uint8_t* row = rows + (start + std::min(r, filled - 1)) * kRowBytes;
+      for (size_t i = 0; i < kRowBytes; i += hn::Lanes(shorts)) hn::Store(Widen(row + i), shorts, tile[r] + i);
+      std::fill(tile[r] + dimensions, tile[r] + kRowBytes, 0);
+      Sum norm;
+      for (size_t i = 0; i < kRowBytes; i += hn::Lanes(shorts)) {
+        norm.Add(hn::Load(shorts, tile[r] + i), hn::Load(shorts, tile[r] + i));
+      }
+      norms[r] = norm.Total();
+    }
+    for (size_t query = 0; query < block_count * 16; query += hn::Lanes(ints)) {
+      const int16_t* lanes = blocks + query / 16 * 16 * dimensions + query % 16 * 2;
+      Sum dots[kTile];
+      for (size_t i = 0; i < dimensions; i += 2) {
+        const auto values = hn::LoadU(shorts, lanes + i * 16);
+#pragma GCC unroll 8
+        for (size_t r = 0; r < kTile; ++r) {
+          int32_t pair = 0;
+          std::memcpy(&pair, tile[r] + i, sizeof pair);
+          dots[r].Add(values, hn::BitCast(shorts, hn::Set(ints, pair)));
+        }
+      }
+      IntVector best_index = hn::LoadU(ints, index + query);
+      IntVector best = hn::LoadU(ints, first + query);
+      IntVector next = hn::LoadU(ints, second + query);
+#pragma GCC unroll 8
+      for (size_t r = 0; r < kTile; ++r) {
+        if (r >= filled) continue;
+        const IntVector distance = hn::Sub(hn::Set(ints, norms[r]), hn::ShiftLeft<1>(dots[r].Lanes()));
+        next = hn::Min(next, hn::Max(best, distance));
+        best_index = hn::IfThenElse(hn::Lt(distance, best), hn::Set(ints, static_cast<int32_t>(start + r)), best_index);
+        best = hn::Min(best, distance);
+      }
+      hn::StoreU(best_index, ints, index + query);
+      hn::StoreU(best, ints, first + query);
+      hn::StoreU(next, ints, second + query);
+    }
+  }
+}
+
+}  // namespace koalition::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace koalition {
+
+HWY_EXPORT(SquaredDistanceKernel);
+HWY_EXPORT(ScanKernel);
+
+int32_t SquaredDistance(std::span<const uint8_t> a, std::span<const uint8_t> b) {
+  return HWY_DYNAMIC_DISPATCH(SquaredDistanceKernel)(a.data(), b.data(), a.size());
+}
+
+NearestSearch::NearestSearch(std::span<const uint8_t> queries, int dimensions)
+    : count_(static_cast<int>(queries.size() / kRowBytes)),
+      dimensions_(dimensions),
+      blocks_(static_cast<size_t>((count_ + 15) / 16) * 16 * dimensions),
+      norms_(count_) {
+  for (int q = 0; q < count_; ++q) {
+    for (int i = 0; i < dimensions; ++i) {
+      const int16_t value = queries[q * kRowBytes + i];
+      blocks_[q / 16 * 16 * dimensions + i / 2 * 32 + q % 16 * 2 + i % 2] = value;
+      norms_[q] += value * value;
+    }
+  }
+}
+
+std::vector<Neighbours> NearestSearch::Scan(std::span<const uint8_t> rows) const {
+  constexpr int32_t kNone = Neighbours().first;
+  const size_t padded = blocks_.size() / dimensions_;
+  std::vector<int32_t> index(padded, -1);
+  std::vector<int32_t> first(padded, kNone);
+  std::vector<int32_t> second(padded, kNone);
+  HWY_DYNAMIC_DISPATCH(ScanKernel)
+  (blocks_.data(), padded / 16, dimensions_, rows.data(), rows.size() / kRowBytes, index.data(), first.data(),
+   second.data());
+  std::vector<Neighbours> results(count_);
+  for (int q = 0; q < count_; ++q) {
+    const auto whole = [&](int32_t part) { return part == kNone ? kNone : part + norms_[q]; };
+    results[q] = {index[q], whole(first[q]), whole(second[q])};
+  }
+  return results;
+}
+
+}  // namespace koalition
+#endif
