@@ -1,0 +1,73 @@
+#include "common/journal/data_folder.h"
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "common/journal/sqlite_store.h"
+
+namespace koalition {
+namespace {
+
+constexpr char kFormatFile[] = "format";
+constexpr char kStoreFile[] = "journal.sqlite";
+constexpr char kFormatLabel[] = "koalition data ";
+
+bool Exists(const Path& path) {
+  std::error_code error;
+  return std::filesystem::exists(path, error) || error;
+}
+
+absl::Status CheckFormat(const Path& folder) {
+  if (!Exists(folder / kFormatFile)) {
+    return absl::NotFoundError(absl::StrCat(folder.string(), " is not a data folder; `learn`, `server` and `agent` make one"));
+  }
+  ASSIGN_OR_RETURN(const std::string line, ReadFile(folder / kFormatFile, 100));
+  int format = 0;
+  RETURN_IF_ERROR(Require(absl::SimpleAtoi(absl::StripPrefix(line, kFormatLabel), &format) && format > 0,
+                          (folder / kFormatFile).string(), " is damaged"));
+  if (format <= kDataFormat) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(folder.string(), " comes from a newer release (data format ", format,
+                                                    "; this one reads ", kDataFormat, "); upgrade koalition"));
+}
+
+absl::Status WriteFormat(const Path& folder) {
+  return WriteFile(folder / kFormatFile, absl::StrCat(kFormatLabel, kDataFormat, "\n"));
+}
+
+// What robots have seen is private to the user who runs them.
+absl::Status MakePrivateFolder(const Path& folder) {
+  if (Exists(folder)) return absl::OkStatus();
+  RETURN_IF_ERROR(MakeFolder(folder));
+  std::error_code ignored;  // Some file systems have no permissions.
+  std::filesystem::permissions(folder, std::filesystem::perms::owner_all, ignored);
+  return SyncFolder(folder / "..");
+}
+
+}  // namespace
+
+absl::StatusOr<DataFolder> OpenDataFolder(const Path& folder, bool create) {
+  RETURN_IF_ERROR(create ? MakePrivateFolder(folder) : CheckFormat(folder));
+  DataFolder opened;
+  ASSIGN_OR_RETURN(opened.lock, LockFolder(folder));
+  if (!Exists(folder / kFormatFile) && !Exists(folder / kStoreFile)) RETURN_IF_ERROR(WriteFormat(folder));
+  RETURN_IF_ERROR(CheckFormat(folder));
+  ASSIGN_OR_RETURN(opened.store, OpenSqliteStore(folder / kStoreFile));
+  return opened;
+}
+
+absl::Status CopyDataFolder(const Path& from, const Path& to) {
+  RETURN_IF_ERROR(CheckFormat(from));
+  RETURN_IF_ERROR(MakePrivateFolder(to));
+  ASSIGN_OR_RETURN(const Descriptor lock, LockFolder(to));
+  if (Exists(to / kFormatFile) || Exists(to / kStoreFile)) {
+    return absl::AlreadyExistsError(absl::StrCat(to.string(), " holds data already; choose a new folder"));
+  }
+  if (absl::Status copied = CopySqliteStore(from / kStoreFile, to / kStoreFile); !copied.ok()) {
+    std::error_code ignored;
+    std::filesystem::remove(to / kStoreFile, ignored);
+    return copied;
+  }
+  ASSIGN_OR_RETURN(const std::string format, ReadFile(from / kFormatFile, 100));
+  return WriteFile(to / kFormatFile, format);
+}
+
+}  // namespace koalition

@@ -1,0 +1,34 @@
+#include "common/journal/range_set.h"
+
+namespace koalition {
+
+// A row's key is its first id, and its value the sequence number after its last.
+bool RangeSet::Contains(const RecordId& id) const {
+  const std::optional<Store::Row> row = store_.Floor(prefix_ + OriginOf(id), EncodeNumber(SequenceOf(id)));
+  return row && SequenceOf(id) < DecodeNumber(row->value);
+}
+
+void RangeSet::Add(const RecordId& first, uint64_t count) {
+  const std::string prefix = prefix_ + OriginOf(first);
+  uint64_t begin = SequenceOf(first);
+  uint64_t end = begin + count;
+  for (std::optional<Store::Row> row; (row = store_.Floor(prefix, EncodeNumber(end))) && DecodeNumber(row->value) >= begin;) {
+    begin = std::min(begin, DecodeNumber(row->key));
+    end = std::max(end, DecodeNumber(row->value));
+    store_.Delete(prefix + row->key);
+  }
+  store_.Put(prefix + EncodeNumber(begin), EncodeNumber(end));
+}
+
+void AddRanges(const std::set<RecordId>& ids, v1::RetirementBody& retirement) {
+  v1::RetirementBody::Range* range = nullptr;
+  for (const RecordId& id : ids) {
+    if (range == nullptr || id != MakeId(OriginOf(range->first()), SequenceOf(range->first()) + range->count())) {
+      range = retirement.add_ranges();
+      range->set_first(id);
+    }
+    range->set_count(range->count() + 1);
+  }
+}
+
+}  // namespace koalition

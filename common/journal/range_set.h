@@ -1,0 +1,25 @@
+#pragma once
+
+#include <set>
+
+#include "common/journal/record.h"
+
+namespace koalition {
+
+// A stored set of record ids that only grows. Runs of consecutive ids take one row.
+class RangeSet {
+ public:
+  RangeSet(Store& store, std::string prefix) : store_(store), prefix_(std::move(prefix)) {}
+
+  bool Contains(const RecordId& id) const;
+  void Add(const RecordId& first, uint64_t count);
+
+ private:
+  Store& store_;
+  std::string prefix_;
+};
+
+// Lists `ids` in `retirement` as ranges.
+void AddRanges(const std::set<RecordId>& ids, v1::RetirementBody& retirement);
+
+}  // namespace koalition

@@ -1,0 +1,3 @@
+koalition_library(knowledge
+  SOURCES judging.cc knowledge.cc library_index.cc node.cc regroup.cc tables.cc validation.cc view_codec.cc
+  USES concepts sync)

@@ -1,0 +1,81 @@
+#include "common/knowledge/library_index.h"
+
+#include <algorithm>
+
+#include "common/knowledge/view_codec.h"
+
+namespace koalition {
+namespace {
+
+constexpr size_t kCacheBytes = 96 << 20;
+
+}  // namespace
+
+LibraryIndex::LibraryIndex(std::function<std::string(const RecordId&)> read_features) : read_features_(std::move(read_features)) {}
+
+LibraryIndex::Update LibraryIndex::Prepare(const Tables& tables, const std::set<RecordId>& roots) const {
+  const std::lock_guard lock(mutex_);
+  Update update;
+  for (const RecordId& root : roots) {
+    const v1::ConceptRow row = tables.Concept(root).value_or(v1::ConceptRow());
+    const auto before = concepts_.find(root);
+    const Concept old = before == concepts_.end() ? Concept() : *before->second;
+    Concept known{.id = ConceptId(root), .name = row.name(), .ignored = row.ignored()};
+    for (const RecordId& id : row.sightings()) {
+      const auto kept = std::ranges::find(old.sightings, id, &KnownSighting::id);
+      auto sighting = kept != old.sightings.end() ? *kept : std::make_shared<KnownSighting>(KnownSighting{id, UnpackSignatures(tables.Signatures(id))});
+      if (!sighting->signatures.empty()) known.sightings.push_back(std::move(sighting));
+    }
+    if (known.sightings == old.sightings && known.name == old.name && known.ignored == old.ignored) continue;
+    update[root] = known.sightings.empty() ? nullptr : std::make_shared<Concept>(std::move(known));
+  }
+  return update;
+}
+
+void LibraryIndex::Apply(const Update& update, const std::set<RecordId>& removed_sightings) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [root, known] : update) {
+    concepts_.erase(root);
+    if (known) concepts_.emplace(root, known);
+    library_.reset();
+  }
+  for (const RecordId& id : removed_sightings) Evict(id);
+}
+
+std::shared_ptr<const Library> LibraryIndex::library() {
+  const std::lock_guard lock(mutex_);
+  if (library_) return library_;
+  Library library{.load = [this](const RecordId& id) { return Load(id); }};
+  library.concepts.reserve(concepts_.size());
+  for (const auto& [root, known] : concepts_) library.concepts.push_back(known);
+  return library_ = std::make_shared<Library>(std::move(library));
+}
+
+std::shared_ptr<const Views> LibraryIndex::Load(const RecordId& id) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto hit = cached_.find(id); hit != cached_.end()) {
+      recent_.splice(recent_.begin(), recent_, hit->second);
+      return hit->second->views;
+    }
+  }
+  const std::string packed = read_features_(id);
+  auto views = std::make_shared<const Views>(UnpackFeatures(packed));
+  const std::lock_guard lock(mutex_);
+  if (views->empty() || cached_.contains(id)) return views;
+  recent_.push_front({id, views, packed.size()});
+  cached_[id] = recent_.begin();
+  cached_bytes_ += packed.size();
+  while (cached_bytes_ > kCacheBytes) Evict(RecordId(recent_.back().id));
+  return views;
+}
+
+void LibraryIndex::Evict(const RecordId& id) {
+  const auto hit = cached_.find(id);
+  if (hit == cached_.end()) return;
+  cached_bytes_ -= hit->second->bytes;
+  recent_.erase(hit->second);
+  cached_.erase(hit);
+}
+
+}  // namespace koalition

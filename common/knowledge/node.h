@@ -1,0 +1,93 @@
+#pragma once
+
+#include <mutex>
+
+#include "common/concepts/classifier.h"
+#include "common/knowledge/knowledge.h"
+#include "common/knowledge/library_index.h"
+#include "common/sync/replica.h"
+
+namespace koalition {
+
+struct NodeOptions {
+  // With no role, the node takes the one that its store remembers.
+  Author author;
+
+  // If null, the one that the store remembers, or the default.
+  const Profile* profile = nullptr;
+
+  const Clock* clock = &SystemClock();
+  Random* random = &SystemRandom();
+};
+
+// What work inside a transaction may use.
+struct Transaction {
+  Journal& journal;
+  Tables& tables;
+  Knowledge& knowledge;
+  SyncState& sync;
+};
+
+// What agents and coordinators have in common: a journal, the tables derived from it, and a classifier. It has no
+// thread and no socket. Thread-safe.
+class Node : public Replica {
+ public:
+  // Refuses a store that was made for another profile or role.
+  static absl::StatusOr<std::unique_ptr<Node>> Open(std::unique_ptr<Store> store, NodeOptions options);
+
+  // Runs `work` alone, and commits unless it fails. It must not use a Library, which may need a transaction too.
+  absl::Status Transact(const std::function<absl::Status(Transaction&)>& work);
+  absl::Status Transact(const std::function<absl::Status(Journal&, SyncState&)>& work) override;
+
+  // Transact, for work that returns a value and cannot fail by itself.
+  template <typename Work>
+  auto Read(Work work) -> absl::StatusOr<std::invoke_result_t<Work, Transaction&>> {
+    std::invoke_result_t<Work, Transaction&> result{};
+    RETURN_IF_ERROR(Transact([&](Transaction& transaction) {
+      result = work(transaction);
+      return absl::OkStatus();
+    }));
+    return result;
+  }
+
+  // Calls `listener` after each commit that changed something, until the result is dropped. It must be quick, and must
+  // not call this node.
+  [[nodiscard]] std::shared_ptr<void> Subscribe(std::function<void()> listener);
+
+  // Checks the store, every signature and blob, and that the tables are what the records give. Returns the number of
+  // records.
+  absl::StatusOr<uint64_t> Verify();
+
+  // Why the latest write failed, until one succeeds.
+  std::string storage_fault() const;
+
+  std::shared_ptr<const Library> library() { return index_.library(); }
+  const Classifier& classifier() const { return *classifier_; }
+  const Profile& profile() const { return *options_.profile; }
+  const Author& author() const { return options_.author; }
+  const Clock& clock() const override { return *options_.clock; }
+  const std::string& profile_name() const override { return profile().name; }
+
+ private:
+  Node(std::unique_ptr<Store> store, NodeOptions options);
+  absl::Status Load();
+  absl::Status Commit(const std::function<absl::Status(Transaction&)>& work, bool& changed);
+
+  const NodeOptions options_;
+  const std::unique_ptr<Classifier> classifier_;
+  LibraryIndex index_;
+
+  mutable std::mutex mutex_;
+  const std::unique_ptr<Store> store_;
+  Tables tables_;
+  Knowledge knowledge_;
+  Journal journal_;
+  SyncState sync_;
+  std::string storage_fault_;
+  bool unscrubbed_ = false;
+
+  std::mutex listeners_mutex_;
+  std::list<std::function<void()>> listeners_;
+};
+
+}  // namespace koalition

@@ -1,0 +1,1 @@
+koalition_library(sync SOURCES blob_puller.cc record_puller.cc replica.cc responder.cc session.cc USES journal)
