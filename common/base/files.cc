@@ -20,8 +20,8 @@ absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes) {
   struct stat facts {};
   if (file.get() < 0 || fstat(file.get(), &facts) != 0) return SystemError(path.string());
   RETURN_IF_ERROR(Require(S_ISREG(facts.st_mode), path.string(), ": not a regular file"));
-  RETURN_IF_ERROR(
-      Require(facts.st_size <= max_bytes, path.string(), ": ", facts.st_size, " bytes is over the limit of ", max_bytes));
+  RETURN_IF_ERROR(Require(facts.st_size <= max_bytes, path.string(), ": ", facts.st_size,
+                          " bytes is over the limit of ", max_bytes));
   std::string content(facts.st_size, 0);
   if (read(file.get(), content.data(), content.size()) != facts.st_size) return SystemError(path.string());
   return content;

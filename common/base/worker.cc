@@ -34,11 +34,11 @@ void Worker::Stop() {
 
 void SleepSeconds(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
-bool WaitUntil(const std::function<bool()>& done, double timeout_seconds) {
+bool WaitUntil(const std::function<bool()>& done, double timeout_seconds, double poll_seconds) {
   const double deadline = SystemClock().Seconds() + timeout_seconds;
   while (!done()) {
     if (SystemClock().Seconds() > deadline) return false;
-    SleepSeconds(0.005);
+    SleepSeconds(poll_seconds);
   }
   return true;
 }

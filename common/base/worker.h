@@ -32,6 +32,6 @@ class Worker {
 void SleepSeconds(double seconds);
 
 // Polls until `done` returns true, or returns false after `timeout_seconds`.
-bool WaitUntil(const std::function<bool()>& done, double timeout_seconds);
+bool WaitUntil(const std::function<bool()>& done, double timeout_seconds, double poll_seconds = 0.005);
 
 }  // namespace koalition

@@ -49,7 +49,8 @@ std::vector<Detection> FindInClutter(const cv::Mat& picture, const cv::Rect& are
         for (const cv::Point corner : {cv::Point(0, 0), {width, 0}, {width, height}, {0, height}}) {
           detection.outline.push_back(cv::Point(Moved(placement->homography, corner) * scale) + area.tl());
         }
-        const bool sane = cv::isContourConvex(detection.outline) && Covered(cv::boundingRect(detection.outline), area) > 0.25;
+        const bool sane =
+            cv::isContourConvex(detection.outline) && Covered(cv::boundingRect(detection.outline), area) > 0.25;
         if (sane) found.emplace_back(placement->inliers, std::move(detection));
       }
     }

@@ -49,9 +49,12 @@ double ShapeScore(const View& query, std::span<const View* const> known) {
   constexpr size_t kMaxSilhouettes = 8;  // So that the cost of PCA does not grow with what is known.
   std::vector<const Silhouette*> nearest;
   for (const View* view : known) nearest.push_back(&view->cues.silhouette);
-  std::ranges::stable_sort(nearest, {}, [&](const Silhouette* other) { return SquaredDistance(query.cues.silhouette, *other); });
+  std::ranges::stable_sort(nearest, {},
+                           [&](const Silhouette* other) { return SquaredDistance(query.cues.silhouette, *other); });
   nearest.resize(std::min(nearest.size(), kMaxSilhouettes));
-  return nearest.empty() ? 0 : std::max(0.0, 1 - std::ranges::min(ShapeDistances(nearest, query.cues.silhouette)) / kMaxShapeDistance);
+  return nearest.empty()
+             ? 0
+             : std::max(0.0, 1 - std::ranges::min(ShapeDistances(nearest, query.cues.silhouette)) / kMaxShapeDistance);
 }
 
 double TextureScore(int verified_matches) { return std::min(1.0, verified_matches / 8.0); }
@@ -77,7 +80,8 @@ float Query::RoughDistance(const Concept& known) const {
   for (const auto& sighting : known.sightings) {
     for (const Signature& signature : sighting->signatures) {
       colour = std::min(colour, ColourDistance(view().cues.signature, signature));
-      for (const Side& side : sides_) layout = std::min(layout, Distance(side.view.cues.signature.layout, signature.layout));
+      for (const Side& side : sides_)
+        layout = std::min(layout, Distance(side.view.cues.signature.layout, signature.layout));
     }
   }
   return layout + colour;
@@ -86,7 +90,8 @@ float Query::RoughDistance(const Concept& known) const {
 Query::Evidence Query::Weigh(std::span<const View* const> known) const {
   std::vector<Pairing> pairings;
   for (const View* other : known) {
-    for (const int side : {0, 1}) pairings.push_back({Distance(sides_[side].view.cues.signature, other->cues.signature), other, side});
+    for (const int side : {0, 1})
+      pairings.push_back({Distance(sides_[side].view.cues.signature, other->cues.signature), other, side});
   }
   std::ranges::stable_sort(pairings, {}, &Pairing::distance);
   // In a team of grey and colour cameras, the nearest view decides which kind of views is compared.
@@ -97,7 +102,8 @@ Query::Evidence Query::Weigh(std::span<const View* const> known) const {
   const auto least = [&](auto cue) {
     float distance = 2;
     for (const Pairing& pairing : pairings) {
-      distance = std::min(distance, Distance(std::invoke(cue, sides_[pairing.side].view.cues), std::invoke(cue, pairing.known->cues)));
+      distance = std::min(
+          distance, Distance(std::invoke(cue, sides_[pairing.side].view.cues), std::invoke(cue, pairing.known->cues)));
     }
     return distance;
   };
@@ -107,13 +113,15 @@ Query::Evidence Query::Weigh(std::span<const View* const> known) const {
     std::vector<const std::vector<uint8_t>*> nearest;
     for (const Pairing& pairing : pairings) {
       if (pairing.side != side || nearest.size() == 4) continue;
-      if (side == 0 && nearest.size() < 2) matches = std::max(matches, VerifiedMatches(view(), keypoint_search_, *pairing.known));
+      if (side == 0 && nearest.size() < 2)
+        matches = std::max(matches, VerifiedMatches(view(), keypoint_search_, *pairing.known));
       nearest.push_back(&pairing.known->cues.patches);
     }
     patches = std::min(patches, TypicalDistance(PatchDistances(sides_[side].patches(in_colour), nearest)));
   }
   // Blank patches match anything. How well the view matches itself upside down says how much a match tells.
-  const double by_chance = TypicalDistance(PatchDistances(sides_[0].patches(in_colour), std::array{&upside_down_patches_}));
+  const double by_chance =
+      TypicalDistance(PatchDistances(sides_[0].patches(in_colour), std::array{&upside_down_patches_}));
   const double local = Log(patches) - 0.4 * Log(by_chance);
   const double texture = Log(matches, 3);
   const double contrast = std::clamp(view().cues.contrast, -5.0F, -3.2F);
@@ -125,9 +133,10 @@ Query::Evidence Query::Weigh(std::span<const View* const> known) const {
   if (in_colour) {
     evidence.colours = least(&Cues::colours);
     // These two grow with the change of viewpoint, and so excuse the other distances.
-    const double viewpoint = 13.5 * Log(least(&Cues::edges)) + 2 * Log(least([](const Cues& cues) -> const auto& { return cues.signature.tones; }), 0.03);
-    evidence.log_odds = -15 * local - 11 * evidence.colours - 8 * layout - 2.7 * silhouette - 2.5 * outline + 1.5 * texture +
-                        5 * contrast + viewpoint + 8.2;
+    const double viewpoint = 13.5 * Log(least(&Cues::edges)) +
+                             2 * Log(least([](const Cues& cues) -> const auto& { return cues.signature.tones; }), 0.03);
+    evidence.log_odds = -15 * local - 11 * evidence.colours - 8 * layout - 2.7 * silhouette - 2.5 * outline +
+                        1.5 * texture + 5 * contrast + viewpoint + 8.2;
   } else {
     const double brightness = Log(std::abs(view().cues.brightness - pairings[0].known->cues.brightness), 0.15);
     // Without colour, compare only the bands' brightness, which is all that a grey view has.
@@ -136,7 +145,8 @@ Query::Evidence Query::Weigh(std::span<const View* const> known) const {
       for (size_t i = 0; i < grey.size(); i += 3) grey[i] = cues.bands[i];
       return grey;
     }));
-    evidence.log_odds = -8.7 * local - 5.5 * layout - silhouette - 2.7 * brightness - 2.3 * bands + 1.8 * texture - contrast - 32.6;
+    evidence.log_odds =
+        -8.7 * local - 5.5 * layout - silhouette - 2.7 * brightness - 2.3 * bands + 1.8 * texture - contrast - 32.6;
   }
   return evidence;
 }

@@ -34,9 +34,9 @@ class Query {
   float RoughDistance(const Concept& known) const;
 
   struct Evidence {
-    double log_odds = 0;   // That this is the object, from any side, if it has no look-alike.
-    float signature = 0;   // The least distance between signatures.
-    float colours = 0;     // The least distance between colour histograms.
+    double log_odds = 0;  // That this is the object, from any side, if it has no look-alike.
+    float signature = 0;  // The least distance between signatures.
+    float colours = 0;    // The least distance between colour histograms.
     bool in_colour = false;
   };
 

@@ -26,13 +26,15 @@ bool Observer::Add(const Frame& frame, const Segmentation& segmentation, const R
   if (pass.frames == 0 || !segmentation.still) pass.start = region.box;
   if (pass.frames++ > 0) pass.restlessness += Distance(look.signature, pass.latest.signature);
   const auto alike = [&](const Signature& other) { return Distance(look.signature, other) < kDistinctDistance; };
-  const bool distinct = std::ranges::none_of(pass.looks, alike, &Look::signature) && std::ranges::none_of(pass.sent, alike);
+  const bool distinct =
+      std::ranges::none_of(pass.looks, alike, &Look::signature) && std::ranges::none_of(pass.sent, alike);
   if (pass.frames == 1 || (distinct && !pass.open)) pass.sighting.first_frame = frame.index;
   pass.sighting.last_frame = frame.index;
   if (distinct) {
     ++pass.person_checks;
     // The detector takes some bottles for people, but a bottle is convex.
-    if (Solidity(region) < 0.9 && ShowsPerson(frame.image, FullBox(region.box, segmentation.size, frame.image.size()))) {
+    if (Solidity(region) < 0.9 &&
+        ShowsPerson(frame.image, FullBox(region.box, segmentation.size, frame.image.size()))) {
       ++pass.person_votes;
     }
     // An upright thing that changes shape as it crosses a still scene is walking.
@@ -92,7 +94,8 @@ Observer::Result Observer::Observe(const Frame& frame) {
     Pass& pass = passes_[update.tracks[i]];
     pass.sighting.track = update.tracks[i];
     const bool new_view = Add(frame, segmentation, regions[i], {cutouts[i], signatures[i]}, pass);
-    result.objects.push_back({update.tracks[i], regions[i], cutouts[i], pass.Fault() == nullptr, new_view || pass.frames == kMinFrames});
+    result.objects.push_back(
+        {update.tracks[i], regions[i], cutouts[i], pass.Fault() == nullptr, new_view || pass.frames == kMinFrames});
   }
   for (const Seen& seen : result.objects) {
     std::set<uint64_t>& beside = passes_[seen.track].sighting.beside;

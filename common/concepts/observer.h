@@ -44,8 +44,8 @@ class Observer {
   // Ends the open sightings, as when the source ends or is lost.
   std::vector<NewSighting> Flush();
 
-  // How many candidates were no sighting, by reason.
-  const std::map<std::string, uint64_t>& rejections() const { return rejections_; }
+  // How many candidates were no sighting, by reason, since the last call.
+  std::map<std::string, uint64_t> TakeRejections() { return std::exchange(rejections_, {}); }
 
  private:
   struct Look {
@@ -63,7 +63,7 @@ class Observer {
     double new_view_seconds = 0;
     int person_checks = 0;
     int person_votes = 0;
-    cv::Rect start;         // Where it was when the camera last moved.
+    cv::Rect start;  // Where it was when the camera last moved.
     bool walks = false;
     double restlessness = 0;  // The sum of its changes of looks from frame to frame.
 

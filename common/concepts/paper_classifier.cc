@@ -50,7 +50,8 @@ Model ConceptModel(const Concept& known, const Library& library) {
   Model fused;
   for (const auto& sighting : known.sightings) {
     const Model model = SightingModel(*library.load(sighting->id));
-    const Silhouette* pair[] = {sighting == known.sightings[0] ? &model.silhouette : &fused.silhouette, &model.silhouette};
+    const Silhouette* pair[] = {sighting == known.sightings[0] ? &model.silhouette : &fused.silhouette,
+                                &model.silhouette};
     fused.silhouette = AverageSilhouette(pair);
     FuseFeatures(model.features, fused.features);
   }
@@ -73,7 +74,8 @@ class PaperClassifier : public Classifier {
 
   Recognition Recognize(const Cutout& cutout, const Library& library, CueChoice cues) const override {
     const View view = MakeView(cutout, cues == CueChoice::kShape ? 0 : profile_.max_keypoints);
-    const std::vector<Comparison> comparisons = Compare({view.cues.silhouette, view.keypoints}, library, kMatchesPerFrame);
+    const std::vector<Comparison> comparisons =
+        Compare({view.cues.silhouette, view.keypoints}, library, kMatchesPerFrame);
     // A saturated vS makes many scores exactly 1, and the paper does not say who wins. Shape breaks the tie.
     const auto rank = [&](const Comparison& comparison) {
       if (cues == CueChoice::kAll) return std::pair(comparison.score, comparison.shape);
@@ -139,6 +141,8 @@ Judgement JudgeByScores(std::vector<Comparison> comparisons, const std::set<std:
   return Conclude(std::move(comparisons));
 }
 
-std::unique_ptr<Classifier> MakePaperClassifier(const Profile& profile) { return std::make_unique<PaperClassifier>(profile); }
+std::unique_ptr<Classifier> MakePaperClassifier(const Profile& profile) {
+  return std::make_unique<PaperClassifier>(profile);
+}
 
 }  // namespace koalition

@@ -40,7 +40,8 @@ std::vector<Detection> RecognizePicture(const cv::Mat& picture, const Classifier
       if (std::ranges::none_of(detections, overlaps)) detections.push_back(std::move(found));
     }
   }
-  std::erase_if(detections, [](const Detection& found) { return found.recognition.match && found.recognition.match->ignored; });
+  std::erase_if(detections,
+                [](const Detection& found) { return found.recognition.match && found.recognition.match->ignored; });
   std::ranges::stable_sort(detections, std::greater(), [](const Detection& found) { return found.recognition.score; });
   return detections;
 }

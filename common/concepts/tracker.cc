@@ -35,7 +35,8 @@ std::vector<bool> Tracker::FindOcclusions(const std::vector<Region>& regions) {
   return unusable;
 }
 
-Tracker::Update Tracker::Step(const Segmentation& segmentation, const std::vector<Signature>& signatures, double seconds) {
+Tracker::Update Tracker::Step(const Segmentation& segmentation, const std::vector<Signature>& signatures,
+                              double seconds) {
   const std::vector<Region>& regions = segmentation.regions;
   const std::vector<bool> unusable = FindOcclusions(regions);
   std::vector<std::tuple<double, size_t, size_t>> pairs;  // Cost, track, region.
@@ -45,12 +46,13 @@ Tracker::Update Tracker::Step(const Segmentation& segmentation, const std::vecto
     for (size_t r = 0; r < regions.size(); ++r) {
       if (unusable[r]) continue;
       const cv::Point2d centre = Centre(regions[r].box);
-      const double gap = std::min(cv::norm(centre - Centre(track.Predicted())), cv::norm(centre - Centre(track.box))) / size;
+      const double gap =
+          std::min(cv::norm(centre - Centre(track.Predicted())), cv::norm(centre - Centre(track.box))) / size;
       const double growth = std::abs(std::log(1.0 * regions[r].area / track.area));
       const double change = Distance(signatures[r], track.signature);
-      const bool follows = track.unseen == 0
-                               ? gap < 0.8 && growth < 0.7 && change < 1 && ColourDistance(signatures[r], track.signature) < 0.5
-                               : gap < 2 && growth < 0.5 && change < 0.6;
+      const bool follows = track.unseen == 0 ? gap < 0.8 && growth < 0.7 && change < 1 &&
+                                                   ColourDistance(signatures[r], track.signature) < 0.5
+                                             : gap < 2 && growth < 0.5 && change < 0.6;
       if (follows) pairs.emplace_back(change + 0.2 * gap, t, r);
     }
   }
@@ -62,7 +64,8 @@ Tracker::Update Tracker::Step(const Segmentation& segmentation, const std::vecto
     track.missed = track.covered ? 0 : track.missed + 1;
   }
   const auto see = [&](Track& track, size_t r) {
-    if (track.frames > 0) track.velocity = (track.velocity + (Centre(regions[r].box) - Centre(track.box)) / track.unseen) / 2;
+    if (track.frames > 0)
+      track.velocity = (track.velocity + (Centre(regions[r].box) - Centre(track.box)) / track.unseen) / 2;
     track = {track.id, regions[r].box, track.velocity, signatures[r], regions[r].area, track.frames + 1, 0, 0, seconds};
     update.tracks[r] = track.id;
   };
@@ -70,7 +73,8 @@ Tracker::Update Tracker::Step(const Segmentation& segmentation, const std::vecto
     if (tracks_[t].unseen > 0 && update.tracks[r] == 0) see(tracks_[t], r);
   }
   std::erase_if(tracks_, [&](const Track& track) {
-    const bool ended = track.missed > kMaxMissedFrames || (track.unseen > 0 && seconds - track.seen_seconds > kMaxCoveredSeconds);
+    const bool ended =
+        track.missed > kMaxMissedFrames || (track.unseen > 0 && seconds - track.seen_seconds > kMaxCoveredSeconds);
     if (ended) update.ended.push_back(track.id);
     return ended;
   });

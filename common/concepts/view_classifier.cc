@@ -9,7 +9,7 @@ namespace koalition {
 namespace {
 
 constexpr size_t kShortlist = 6;
-constexpr double kFuseFrom = 0.9;      // A wrong fusion spreads to every robot.
+constexpr double kFuseFrom = 0.9;  // A wrong fusion spreads to every robot.
 constexpr double kConfusedFrom = 0.01;
 constexpr double kNameFrom = 0.5;
 constexpr float kRepeatDistance = 0.2F;
@@ -110,7 +110,8 @@ class ViewClassifier : public Classifier {
   explicit ViewClassifier(const Profile& profile) : profile_(profile) {}
 
   Judgement Judge(const Views& views, const Library& library, const std::set<std::string>& others) const override {
-    const std::vector<Candidate> candidates = Shortlist(library, kShortlist + others.size(), [&](const Concept& known) { return LeastDistance(views, known); });
+    const std::vector<Candidate> candidates = Shortlist(
+        library, kShortlist + others.size(), [&](const Concept& known) { return LeastDistance(views, known); });
     std::vector<std::pair<Comparison, const Candidate*>> compared;
     for (const Candidate& candidate : candidates) {
       if (!others.contains(candidate.known->id)) compared.emplace_back(Compare(views, candidate), &candidate);
@@ -122,10 +123,11 @@ class ViewClassifier : public Classifier {
     for (auto& [comparison, candidate] : compared) {
       // By naming or ignoring one of two concepts differently, the operator has said that they differ.
       const Concept& known = *candidate->known;
-      const bool fuse = comparison.score >= kFuseFrom && std::ranges::all_of(joined, [&](const Candidate* other) {
-        const std::string& name = other->known->name;
-        return other->known->ignored == known.ignored && (name.empty() || known.name.empty() || name == known.name);
-      });
+      const bool fuse =
+          comparison.score >= kFuseFrom && std::ranges::all_of(joined, [&](const Candidate* other) {
+            const std::string& name = other->known->name;
+            return other->known->ignored == known.ignored && (name.empty() || known.name.empty() || name == known.name);
+          });
       comparison.kind = fuse ? VerdictKind::kCoincident : KindWithoutFusing(comparison);
       if (fuse) joined.push_back(candidate);
       comparisons.push_back(comparison);
@@ -138,7 +140,8 @@ class ViewClassifier : public Classifier {
   Recognition Recognize(const Cutout& cutout, const Library& library, CueChoice cues) const override {
     const Query query(cutout, cues == CueChoice::kShape ? 0 : profile_.max_keypoints);
     if (cues != CueChoice::kAll) return RecognizeByOneCue(query, library, cues);
-    const std::vector<Candidate> candidates = Shortlist(library, kShortlist, [&](const Concept& known) { return query.RoughDistance(known); });
+    const std::vector<Candidate> candidates =
+        Shortlist(library, kShortlist, [&](const Concept& known) { return query.RoughDistance(known); });
 
     // Concepts that share a name (six chairs) are one answer, not rivals.
     std::vector<Query::Evidence> evidence;
@@ -146,7 +149,9 @@ class ViewClassifier : public Classifier {
     for (const Candidate& candidate : candidates) {
       const Query::Evidence weighed = query.Weigh(candidate.views);
       const std::string& name = candidate.known->name;
-      const size_t twin = std::ranges::find_if(answers, [&](const auto& other) { return !name.empty() && other->name == name; }) - answers.begin();
+      const size_t twin =
+          std::ranges::find_if(answers, [&](const auto& other) { return !name.empty() && other->name == name; }) -
+          answers.begin();
       if (twin == answers.size()) {
         evidence.push_back(weighed);
         answers.push_back(candidate.known);
@@ -172,7 +177,8 @@ class ViewClassifier : public Classifier {
     for (const auto& known : library.concepts) {
       const Candidate candidate(known, library);
       int matches = 0;
-      for (const View* view : candidate.views) matches = std::max(matches, VerifiedMatches(query.view(), query.keypoint_search(), *view));
+      for (const View* view : candidate.views)
+        matches = std::max(matches, VerifiedMatches(query.view(), query.keypoint_search(), *view));
       const double rank = cues == CueChoice::kShape ? ShapeScore(query.view(), candidate.views) : matches;
       if (rank <= best_rank) continue;
       best_rank = rank;
@@ -187,6 +193,8 @@ class ViewClassifier : public Classifier {
 
 }  // namespace
 
-std::unique_ptr<Classifier> MakeViewClassifier(const Profile& profile) { return std::make_unique<ViewClassifier>(profile); }
+std::unique_ptr<Classifier> MakeViewClassifier(const Profile& profile) {
+  return std::make_unique<ViewClassifier>(profile);
+}
 
 }  // namespace koalition

@@ -10,9 +10,13 @@ namespace {
 
 absl::Status CheckOrigin(const Entry& entry) {
   const v1::OriginBody& origin = entry.origin;
-  RETURN_IF_ERROR(Require(Sha256(origin.public_key()).substr(0, kOriginBytes) == entry.record.origin(), "an origin is not the hash of its key"));
-  RETURN_IF_ERROR(Require(origin.role() == v1::ROBOT || origin.role() == v1::COORDINATOR, "only robots and coordinators write"));
-  RETURN_IF_ERROR(Require(std::ranges::all_of(origin.adopts(), [](const auto& id) { return id.size() == kOriginBytes; }), "a bad adopted origin"));
+  RETURN_IF_ERROR(Require(Sha256(origin.public_key()).substr(0, kOriginBytes) == entry.record.origin(),
+                          "an origin is not the hash of its key"));
+  RETURN_IF_ERROR(
+      Require(origin.role() == v1::ROBOT || origin.role() == v1::COORDINATOR, "only robots and coordinators write"));
+  RETURN_IF_ERROR(
+      Require(std::ranges::all_of(origin.adopts(), [](const auto& id) { return id.size() == kOriginBytes; }),
+              "a bad adopted origin"));
   RETURN_IF_ERROR(CheckName(origin.release()));
   return CheckName(origin.name());
 }
@@ -22,30 +26,39 @@ absl::Status CheckRetirement(const Entry& entry) {
   RETURN_IF_ERROR(ParseMessage(entry.record.body(), body));
   for (const auto& range : body.ranges()) {
     const uint64_t first = SequenceOf(range.first());
-    RETURN_IF_ERROR(Require(range.first().size() == kRecordIdBytes && first > 0 && first < kMaxSequence && range.count() > 0 &&
-                                range.count() < kMaxSequence, "a retirement has a bad range"));
+    RETURN_IF_ERROR(Require(range.first().size() == kRecordIdBytes && first > 0 && first < kMaxSequence &&
+                                range.count() > 0 && range.count() < kMaxSequence,
+                            "a retirement has a bad range"));
     const uint64_t own = entry.record.sequence();
-    RETURN_IF_ERROR(Require(OriginOf(range.first()) != entry.record.origin() || first + range.count() <= own, "a retirement covers its own future"));
+    RETURN_IF_ERROR(Require(OriginOf(range.first()) != entry.record.origin() || first + range.count() <= own,
+                            "a retirement covers its own future"));
   }
-  return Require(std::ranges::all_of(body.tallies(), [](const auto& tally) { return tally.sighting().size() == kRecordIdBytes; }), "a retirement has a bad tally");
+  return Require(
+      std::ranges::all_of(body.tallies(), [](const auto& tally) { return tally.sighting().size() == kRecordIdBytes; }),
+      "a retirement has a bad tally");
 }
 
 absl::Status CheckRevocation(const Entry& entry) {
   v1::RevocationBody body;
   RETURN_IF_ERROR(ParseMessage(entry.record.body(), body));
-  RETURN_IF_ERROR(Require(!body.serial().empty() && body.serial().size() <= 40 && std::ranges::all_of(body.serial(), absl::ascii_isxdigit),
-                          "a serial number is 1 to 40 hexadecimal digits"));
-  return Require(std::ranges::all_of(body.last_records(), [](const RecordId& id) { return id.size() == kRecordIdBytes && SequenceOf(id) < kMaxSequence; }),
+  RETURN_IF_ERROR(Require(
+      !body.serial().empty() && body.serial().size() <= 40 && std::ranges::all_of(body.serial(), absl::ascii_isxdigit),
+      "a serial number is 1 to 40 hexadecimal digits"));
+  return Require(std::ranges::all_of(
+                     body.last_records(),
+                     [](const RecordId& id) { return id.size() == kRecordIdBytes && SequenceOf(id) < kMaxSequence; }),
                  "a revocation has a bad id");
 }
 
 }  // namespace
 
 absl::Status CheckRecord(const Entry& entry) {
-  RETURN_IF_ERROR(Require(Key::PublicEd25519(entry.origin.public_key()).Verifies(entry.envelope.record(), entry.envelope.signature()),
-                          "a record's signature is wrong"));
+  RETURN_IF_ERROR(Require(
+      Key::PublicEd25519(entry.origin.public_key()).Verifies(entry.envelope.record(), entry.envelope.signature()),
+      "a record's signature is wrong"));
   const v1::Record::Kind kind = entry.record.kind();
-  const bool decision = kind == v1::Record::RETIREMENT || kind == v1::Record::REVOCATION || kind == v1::Record::VERDICT || kind == v1::Record::EDIT;
+  const bool decision = kind == v1::Record::RETIREMENT || kind == v1::Record::REVOCATION ||
+                        kind == v1::Record::VERDICT || kind == v1::Record::EDIT;
   RETURN_IF_ERROR(Require(entry.origin.role() == v1::COORDINATOR || (!decision && entry.record.term() == 0),
                           "the robot ", entry.origin.name(), " signed what only a coordinator may"));
   if (kind == v1::Record::ORIGIN) return CheckOrigin(entry);

@@ -24,7 +24,8 @@ Certificate ParsePem(absl::string_view pem) {
 
 Key ParseKey(absl::string_view pem) {
   const auto input = Own(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free_all);
-  return Key(PEM_read_bio_PrivateKey(input.get(), nullptr, [](char*, int, int, void*) { return 0; }, nullptr));
+  return Key(PEM_read_bio_PrivateKey(
+      input.get(), nullptr, [](char*, int, int, void*) { return 0; }, nullptr));
 }
 
 template <typename Writer>
@@ -61,13 +62,14 @@ absl::StatusOr<Certificate> Make(const std::string& name, const std::string& uni
   const auto add = [subject = X509_get_subject_name(certificate)](int id, const std::string& text) {
     return X509_NAME_add_entry_by_NID(subject, id, MBSTRING_UTF8, Unsigned(text), -1, -1, 0) == 1;
   };
-  bool good = X509_set_version(certificate, X509_VERSION_3) == 1 &&
-              ASN1_STRING_set(X509_get_serialNumber(certificate), serial.data(), static_cast<int>(serial.size())) == 1 &&
-              ASN1_TIME_set_string_X509(X509_getm_notBefore(certificate), "19500101000000Z") == 1 &&
-              ASN1_TIME_set_string_X509(X509_getm_notAfter(certificate), "99991231235959Z") == 1 &&
-              add(NID_organizationalUnitName, unit) && add(NID_commonName, name) &&
-              X509_set_issuer_name(certificate, X509_get_subject_name(issuer)) == 1 &&
-              X509_set_pubkey(certificate, key.get()) == 1;
+  bool good =
+      X509_set_version(certificate, X509_VERSION_3) == 1 &&
+      ASN1_STRING_set(X509_get_serialNumber(certificate), serial.data(), static_cast<int>(serial.size())) == 1 &&
+      ASN1_TIME_set_string_X509(X509_getm_notBefore(certificate), "19500101000000Z") == 1 &&
+      ASN1_TIME_set_string_X509(X509_getm_notAfter(certificate), "99991231235959Z") == 1 &&
+      add(NID_organizationalUnitName, unit) && add(NID_commonName, name) &&
+      X509_set_issuer_name(certificate, X509_get_subject_name(issuer)) == 1 &&
+      X509_set_pubkey(certificate, key.get()) == 1;
   X509V3_CTX context;
   X509V3_set_ctx(&context, issuer, certificate, nullptr, nullptr, 0);
   for (const auto& [id, value] : extensions) {
@@ -76,7 +78,8 @@ absl::StatusOr<Certificate> Make(const std::string& name, const std::string& uni
   }
   if (good && X509_sign(certificate, issuer_key.get(), EVP_sha256()) > 0) return made;
   const char* reason = ERR_reason_error_string(ERR_get_error());
-  return absl::InvalidArgumentError(absl::StrCat("cannot make the certificate: ", reason != nullptr ? reason : "unknown"));
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot make the certificate: ", reason != nullptr ? reason : "unknown"));
 }
 
 std::string Pem(X509* certificate) {
@@ -85,14 +88,16 @@ std::string Pem(X509* certificate) {
 
 // The certificate goes last, so that its presence means that the folder is whole.
 absl::Status Save(const Path& stem, const Key& key, X509* certificate) {
-  const std::string pem = Written([&](BIO* out) { PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr); });
+  const std::string pem =
+      Written([&](BIO* out) { PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr); });
   RETURN_IF_ERROR(WriteFile(stem.string() + ".key", pem, 0600));
   return WriteFile(stem.string() + ".pem", Pem(certificate));
 }
 
 absl::Status RequireNew(const Path& path) {
   std::error_code error;
-  return std::filesystem::exists(path, error) ? absl::AlreadyExistsError(path.string() + " exists already") : absl::OkStatus();
+  return std::filesystem::exists(path, error) ? absl::AlreadyExistsError(path.string() + " exists already")
+                                              : absl::OkStatus();
 }
 
 Key NewKey() { return Key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256")); }
@@ -104,7 +109,8 @@ std::string RoleName(v1::Role role) { return absl::AsciiStrToLower(v1::Role_Name
 absl::StatusOr<v1::Role> ParseRole(absl::string_view name) {
   v1::Role role = v1::ROLE_UNSPECIFIED;
   if (v1::Role_Parse(absl::AsciiStrToUpper(name), &role) && role != v1::ROLE_UNSPECIFIED) return role;
-  return absl::InvalidArgumentError(absl::StrCat("'", name, "' is no role; use robot, coordinator, operator or viewer"));
+  return absl::InvalidArgumentError(
+      absl::StrCat("'", name, "' is no role; use robot, coordinator, operator or viewer"));
 }
 
 absl::StatusOr<std::shared_ptr<const Credentials>> Credentials::Load(const Path& folder) {
@@ -115,8 +121,10 @@ absl::StatusOr<std::shared_ptr<const Credentials>> Credentials::Load(const Path&
   const Certificate authority = ParsePem(loaded->authority_pem);
   const Certificate own = ParsePem(loaded->certificate_pem);
   const Key key = ParseKey(loaded->key_pem);
-  RETURN_IF_ERROR(Require(authority && own && key.get() != nullptr, folder.string(), ": a certificate or the key is damaged"));
-  RETURN_IF_ERROR(Require(X509_check_private_key(own.get(), key.get()) == 1, folder.string(), ": node.key is not the key of node.pem"));
+  RETURN_IF_ERROR(
+      Require(authority && own && key.get() != nullptr, folder.string(), ": a certificate or the key is damaged"));
+  RETURN_IF_ERROR(Require(X509_check_private_key(own.get(), key.get()) == 1, folder.string(),
+                          ": node.key is not the key of node.pem"));
   loaded->authority_key_ = Describe(authority.get()).key;
   loaded->authority_fingerprint = Sha256(Pem(authority.get()));
   loaded->certificate_der = Written([&](BIO* out) { i2d_X509_bio(out, own.get()); });
@@ -139,7 +147,9 @@ absl::StatusOr<Identity> Credentials::VerifyDer(absl::string_view certificate) c
   return Verify(Own(d2i_X509(nullptr, &bytes, std::ssize(certificate)), X509_free).get());
 }
 
-absl::StatusOr<Identity> Credentials::VerifyPem(absl::string_view certificate) const { return Verify(ParsePem(certificate).get()); }
+absl::StatusOr<Identity> Credentials::VerifyPem(absl::string_view certificate) const {
+  return Verify(ParsePem(certificate).get());
+}
 
 absl::Status CreateAuthority(const Path& folder) {
   RETURN_IF_ERROR(RequireNew(folder / "authority.pem"));
@@ -160,10 +170,13 @@ absl::StatusOr<Identity> IssueCertificate(const Path& authority, const std::stri
                           "a certificate's name has at most 64 bytes, no '/', and no '.' at the start"));
   const bool serves = role == v1::ROBOT || role == v1::COORDINATOR;
   RETURN_IF_ERROR(Require(serves || hosts.empty(), "only robots and coordinators have hosts"));
-  std::string names = absl::StrCat("DNS:", kAnyNodeHost, role == v1::COORDINATOR ? absl::StrCat(",DNS:", kCoordinatorHost) : "");
+  std::string names =
+      absl::StrCat("DNS:", kAnyNodeHost, role == v1::COORDINATOR ? absl::StrCat(",DNS:", kCoordinatorHost) : "");
   for (const std::string& host : hosts) {
-    const bool plain = std::ranges::all_of(host, [](char c) { return absl::ascii_isalnum(c) || c == '.' || c == '-' || c == ':'; });
-    RETURN_IF_ERROR(Require(plain && !absl::AsciiStrToLower(host).ends_with(".koalition"), "'", host, "' cannot be a host"));
+    const bool plain =
+        std::ranges::all_of(host, [](char c) { return absl::ascii_isalnum(c) || c == '.' || c == '-' || c == ':'; });
+    RETURN_IF_ERROR(
+        Require(plain && !absl::AsciiStrToLower(host).ends_with(".koalition"), "'", host, "' cannot be a host"));
     absl::StrAppend(&names, Own(a2i_IPADDRESS(host.c_str()), ASN1_OCTET_STRING_free) ? ",IP:" : ",DNS:", host);
   }
   Extensions extensions = {{NID_basic_constraints, "critical,CA:FALSE"},
@@ -179,7 +192,8 @@ absl::StatusOr<Identity> IssueCertificate(const Path& authority, const std::stri
   const Path folder = authority / name;
   RETURN_IF_ERROR(RequireNew(folder / "node.pem"));
   const Key key = NewKey();
-  ASSIGN_OR_RETURN(const Certificate certificate, Make(name, RoleName(role), key, extensions, issuer.get(), ParseKey(authority_key)));
+  ASSIGN_OR_RETURN(const Certificate certificate,
+                   Make(name, RoleName(role), key, extensions, issuer.get(), ParseKey(authority_key)));
   Identity identity = Describe(certificate.get());
   RETURN_IF_ERROR(MakeFolder(authority / kIssuedFolder / name));
   RETURN_IF_ERROR(WriteFile(authority / kIssuedFolder / name / (identity.serial + ".pem"), Pem(certificate.get())));
@@ -195,7 +209,8 @@ absl::StatusOr<std::vector<std::string>> IssuedSerials(const Path& authority, co
   for (const auto& entry : std::filesystem::directory_iterator(authority / kIssuedFolder / name, error)) {
     if (entry.path().extension() == ".pem") serials.push_back(entry.path().stem());
   }
-  if (serials.empty()) return absl::NotFoundError(absl::StrCat(authority.string(), " has issued nothing to '", name, "'"));
+  if (serials.empty())
+    return absl::NotFoundError(absl::StrCat(authority.string(), " has issued nothing to '", name, "'"));
   return serials;
 }
 

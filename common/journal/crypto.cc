@@ -20,7 +20,8 @@ Key Key::NewEd25519(Random& random) {
 }
 
 Key Key::PublicEd25519(absl::string_view bytes) {
-  return Key(bytes.size() == 32 ? EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, Unsigned(bytes), 32) : nullptr);
+  return Key(bytes.size() == 32 ? EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, Unsigned(bytes), 32)
+                                : nullptr);
 }
 
 std::string Key::PublicBytes() const {
@@ -40,8 +41,9 @@ std::string Key::Sign(absl::string_view message) const {
 
 bool Key::Verifies(absl::string_view message, absl::string_view signature) const {
   const auto context = Own(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  const bool good = get() != nullptr && EVP_DigestVerifyInit(context.get(), nullptr, nullptr, nullptr, get()) == 1 &&
-                    EVP_DigestVerify(context.get(), Unsigned(signature), signature.size(), Unsigned(message), message.size()) == 1;
+  const bool good =
+      get() != nullptr && EVP_DigestVerifyInit(context.get(), nullptr, nullptr, nullptr, get()) == 1 &&
+      EVP_DigestVerify(context.get(), Unsigned(signature), signature.size(), Unsigned(message), message.size()) == 1;
   ERR_clear_error();  // gRPC's TLS on this thread would take a leftover error for its own.
   return good;
 }

@@ -34,7 +34,9 @@ class Key {
 };
 
 // OpenSSL's view of a string's bytes.
-inline const unsigned char* Unsigned(absl::string_view bytes) { return reinterpret_cast<const unsigned char*>(bytes.data()); }
+inline const unsigned char* Unsigned(absl::string_view bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
+}
 inline unsigned char* Writable(std::string& bytes) { return reinterpret_cast<unsigned char*>(bytes.data()); }
 
 // Frees an OpenSSL object with its own function.

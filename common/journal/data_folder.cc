@@ -18,15 +18,16 @@ bool Exists(const Path& path) {
 
 absl::Status CheckFormat(const Path& folder) {
   if (!Exists(folder / kFormatFile)) {
-    return absl::NotFoundError(absl::StrCat(folder.string(), " is not a data folder; `learn`, `server` and `agent` make one"));
+    return absl::NotFoundError(
+        absl::StrCat(folder.string(), " is not a data folder; `learn`, `server` and `agent` make one"));
   }
   ASSIGN_OR_RETURN(const std::string line, ReadFile(folder / kFormatFile, 100));
   int format = 0;
   RETURN_IF_ERROR(Require(absl::SimpleAtoi(absl::StripPrefix(line, kFormatLabel), &format) && format > 0,
                           (folder / kFormatFile).string(), " is damaged"));
   if (format <= kDataFormat) return absl::OkStatus();
-  return absl::FailedPreconditionError(absl::StrCat(folder.string(), " comes from a newer release (data format ", format,
-                                                    "; this one reads ", kDataFormat, "); upgrade koalition"));
+  return absl::FailedPreconditionError(absl::StrCat(folder.string(), " comes from a newer release (data format ",
+                                                    format, "; this one reads ", kDataFormat, "); upgrade koalition"));
 }
 
 absl::Status WriteFormat(const Path& folder) {

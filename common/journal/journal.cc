@@ -128,12 +128,14 @@ void Journal::Append(const Entry& entry, const std::string& bytes) {
   store_.Put(keys::kRecord + entry.id, position + bytes);
   store_.Put(keys::kPosition + position, EncodeNumber(bytes.size()) + entry.id);
   const v1::Record& record = entry.record;
-  store_.Put(keys::kOrigin + record.origin(), EncodeNumber(std::max(record.sequence(), origins_.LastSequence(record.origin()))));
+  store_.Put(keys::kOrigin + record.origin(),
+             EncodeNumber(std::max(record.sequence(), origins_.LastSequence(record.origin()))));
   NoteTerm(record);
   interpreter_.Add(entry);
   for (const v1::BlobName& blob : record.blobs()) {
     blobs_.Reference(blob, entry.id);
-    if (const std::optional<std::string> content = blobs_.Get(blob.hash())) interpreter_.AddBlob(entry, *content).IgnoreError();
+    if (const std::optional<std::string> content = blobs_.Get(blob.hash()))
+      interpreter_.AddBlob(entry, *content).IgnoreError();
   }
 }
 
@@ -176,7 +178,8 @@ absl::Status Journal::Revoke(const std::string& serial) {
   RETURN_IF_ERROR(Require(author_.credentials != nullptr, "this coordinator runs without certificates"));
   RETURN_IF_ERROR(Require(serial != author_.credentials->identity.serial,
                           "a coordinator cannot revoke its own certificate; start it with a new one first"));
-  return origins_.IsRevoked(serial) ? absl::OkStatus() : Write(v1::Record::REVOCATION, origins_.Revocation(serial)).status();
+  return origins_.IsRevoked(serial) ? absl::OkStatus()
+                                    : Write(v1::Record::REVOCATION, origins_.Revocation(serial)).status();
 }
 
 bool Journal::Lacks(const RecordId& id) const { return !store_.Has(keys::kRecord + id) && !IsRetired(id); }
@@ -209,9 +212,13 @@ uint64_t Journal::EpochAt(uint64_t position) const {
   return row && position <= Head() ? DecodeNumber(row->value) : 0;
 }
 
-std::string Journal::GetCursor(const std::string& neighbour) const { return store_.Get(keys::kCursor + neighbour).value_or(""); }
+std::string Journal::GetCursor(const std::string& neighbour) const {
+  return store_.Get(keys::kCursor + neighbour).value_or("");
+}
 
-void Journal::SetCursor(const std::string& neighbour, const std::string& cursor) { store_.Put(keys::kCursor + neighbour, cursor); }
+void Journal::SetCursor(const std::string& neighbour, const std::string& cursor) {
+  store_.Put(keys::kCursor + neighbour, cursor);
+}
 
 void Journal::ResetCursors() {
   store_.DeleteAll(keys::kCursor);
@@ -225,14 +232,16 @@ absl::Status Journal::Replay(Interpreter& interpreter) {
   for (std::vector<Slot> slots = After(0, 256); !slots.empty(); slots = After(slots.back().position, 256)) {
     for (const Slot& slot : slots) {
       const std::optional<Entry> entry = Get(slot.id);
-      absl::Status status = entry && entry->id == slot.id ? CheckRecord(*entry) : absl::DataLossError("it is missing or unreadable");
+      absl::Status status =
+          entry && entry->id == slot.id ? CheckRecord(*entry) : absl::DataLossError("it is missing or unreadable");
       if (status.ok()) status = interpreter.Check(*entry);
       if (status.ok()) interpreter.Add(*entry);
       for (int i = 0; status.ok() && i < entry->record.blobs_size(); ++i) {
         const std::string& hash = entry->record.blobs(i).hash();
         const std::optional<std::string> content = blobs_.Get(hash);
         if (!content) continue;
-        status = Sha256(*content) == hash ? interpreter.AddBlob(*entry, *content) : absl::DataLossError("its blob does not match its hash");
+        status = Sha256(*content) == hash ? interpreter.AddBlob(*entry, *content)
+                                          : absl::DataLossError("its blob does not match its hash");
       }
       first_fault.Update(About(absl::StrCat("record ", slot.position), status));
     }

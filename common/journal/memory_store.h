@@ -12,7 +12,8 @@ class MemoryStore : public Store {
   using Contents = std::map<std::string, std::string>;
 
   // A later store on the same `contents` finds what this one committed.
-  explicit MemoryStore(std::shared_ptr<Contents> contents = std::make_shared<Contents>()) : rows_(std::move(contents)) {}
+  explicit MemoryStore(std::shared_ptr<Contents> contents = std::make_shared<Contents>())
+      : rows_(std::move(contents)) {}
 
   absl::Status Transact(const std::function<absl::Status()>& work) override;
   std::optional<std::string> Get(absl::string_view key) override;

@@ -22,7 +22,14 @@ std::vector<std::string> Origins::All() const {
 
 uint64_t Origins::LastSequence(const std::string& origin) const { return GetNumber(store_, keys::kOrigin + origin); }
 
-bool Origins::IsRevoked(const std::string& serial) const { return !store_.Scan(keys::kRevoked + serial + "/", "", 1).empty(); }
+bool Origins::IsRevoked(const std::string& serial) const {
+  return !store_.Scan(keys::kRevoked + serial + "/", "", 1).empty();
+}
+
+absl::Status Origins::CheckNotRevoked(const Identity& identity) const {
+  if (!IsRevoked(identity.serial)) return absl::OkStatus();
+  return absl::PermissionDeniedError(absl::StrCat("the certificate of '", identity.name, "' has been revoked"));
+}
 
 absl::StatusOr<std::string> Origins::Admit(const std::string& origin, const v1::OriginBody& body) {
   if (credentials_ == nullptr) return "";
@@ -58,7 +65,8 @@ std::vector<std::string> Origins::Orphans(const v1::OriginBody& author) {
 v1::RevocationBody Origins::Revocation(const std::string& serial) const {
   v1::RevocationBody body;
   body.set_serial(serial);
-  for (const Store::Row& row : store_.Scan(keys::kCertified + serial + "/")) body.add_last_records(MakeId(row.key, LastSequence(row.key)));
+  for (const Store::Row& row : store_.Scan(keys::kCertified + serial + "/"))
+    body.add_last_records(MakeId(row.key, LastSequence(row.key)));
   return body;
 }
 

@@ -17,6 +17,7 @@ class Origins {
   uint64_t LastSequence(const std::string& origin) const;
 
   bool IsRevoked(const std::string& serial) const;
+  absl::Status CheckNotRevoked(const Identity& identity) const;
 
   // The rest is for the journal.
 

@@ -12,7 +12,8 @@ void RangeSet::Add(const RecordId& first, uint64_t count) {
   const std::string prefix = prefix_ + OriginOf(first);
   uint64_t begin = SequenceOf(first);
   uint64_t end = begin + count;
-  for (std::optional<Store::Row> row; (row = store_.Floor(prefix, EncodeNumber(end))) && DecodeNumber(row->value) >= begin;) {
+  for (std::optional<Store::Row> row;
+       (row = store_.Floor(prefix, EncodeNumber(end))) && DecodeNumber(row->value) >= begin;) {
     begin = std::min(begin, DecodeNumber(row->key));
     end = std::max(end, DecodeNumber(row->value));
     store_.Delete(prefix + row->key);

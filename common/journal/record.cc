@@ -14,9 +14,12 @@ absl::StatusOr<Entry> ParseEntry(absl::string_view bytes) {
   RETURN_IF_ERROR(ParseMessage(entry.envelope.record(), entry.record));
   const v1::Record& record = entry.record;
   const bool first = record.kind() == v1::Record::ORIGIN;
-  RETURN_IF_ERROR(Require(record.origin().size() == kOriginBytes && record.sequence() < kMaxSequence && record.term() < kMaxSequence,
-                          "a record's origin, sequence or term is out of range"));
-  RETURN_IF_ERROR(Require(record.kind() > 0 && first == (record.sequence() == 0), "a record's kind does not fit its sequence"));
+  RETURN_IF_ERROR(Require(
+      record.origin().size() == kOriginBytes && record.sequence() < kMaxSequence && record.term() < kMaxSequence,
+      "a record's origin, sequence or term is out of range"));
+  RETURN_IF_ERROR(
+      Require(record.kind() > 0 && first == (record.sequence() == 0), "a record's kind does not fit its sequence"));
+  RETURN_IF_ERROR(Require(record.key().size() <= 256, "a record's key is at most 256 bytes"));
   RETURN_IF_ERROR(Require(record.blobs_size() <= kMaxBlobsPerRecord, "a record has too many blobs"));
   for (const v1::BlobName& blob : record.blobs()) {
     RETURN_IF_ERROR(Require(blob.hash().size() == 32 && blob.size() > 0 && blob.size() <= kMaxBlobBytes,

@@ -17,7 +17,9 @@ inline constexpr size_t kMaxBlobBytes = 4 << 20;
 inline constexpr int kMaxBlobsPerRecord = 2048;
 inline constexpr uint64_t kMaxSequence = uint64_t{1} << 62;  // Also the limit on terms.
 
-inline RecordId MakeId(absl::string_view origin, uint64_t sequence) { return absl::StrCat(origin, EncodeNumber(sequence)); }
+inline RecordId MakeId(absl::string_view origin, uint64_t sequence) {
+  return absl::StrCat(origin, EncodeNumber(sequence));
+}
 inline std::string OriginOf(const RecordId& id) { return id.substr(0, kOriginBytes); }
 inline uint64_t SequenceOf(const RecordId& id) { return DecodeNumber(absl::ClippedSubstr(id, kOriginBytes)); }
 

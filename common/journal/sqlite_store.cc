@@ -90,10 +90,13 @@ class SqliteStore : public Store {
     return rows.empty() ? std::nullopt : std::optional(std::move(rows[0].value));
   }
 
-  bool Has(absl::string_view key) override { return !database_.Run("SELECT 1, 1 FROM entries WHERE key = ?", {key}).empty(); }
+  bool Has(absl::string_view key) override {
+    return !database_.Run("SELECT 1, 1 FROM entries WHERE key = ?", {key}).empty();
+  }
 
   void Put(absl::string_view key, absl::string_view value) override {
-    database_.Run("INSERT INTO entries VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?2", {key, value});
+    database_.Run("INSERT INTO entries VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?2",
+                  {key, value});
   }
 
   void Delete(absl::string_view key) override { database_.Run("DELETE FROM entries WHERE key = ?", {key}); }
@@ -106,8 +109,9 @@ class SqliteStore : public Store {
   }
 
   std::optional<Row> Floor(absl::string_view prefix, absl::string_view to) override {
-    std::vector<Row> rows = database_.Run("SELECT key, value FROM entries WHERE key >= ? AND key <= ? ORDER BY key DESC",
-                                          {prefix, absl::StrCat(prefix, to)});
+    std::vector<Row> rows =
+        database_.Run("SELECT key, value FROM entries WHERE key >= ? AND key <= ? ORDER BY key DESC",
+                      {prefix, absl::StrCat(prefix, to)});
     if (rows.empty()) return std::nullopt;
     return Row{rows[0].key.substr(prefix.size()), std::move(rows[0].value)};
   }
@@ -116,13 +120,15 @@ class SqliteStore : public Store {
   absl::Status Scrub() override {
     const std::vector<Row> result = database_.Run("PRAGMA wal_checkpoint(TRUNCATE)");
     RETURN_IF_ERROR(database_.TakeError());
-    return result.empty() || result[0].key == "0" ? absl::OkStatus() : absl::UnavailableError("a backup is reading the store");
+    return result.empty() || result[0].key == "0" ? absl::OkStatus()
+                                                  : absl::UnavailableError("a backup is reading the store");
   }
 
   absl::Status Check() override {
     const std::vector<Row> result = database_.Run("PRAGMA integrity_check(1)");
     RETURN_IF_ERROR(database_.TakeError());
-    return result.empty() || result[0].key == "ok" ? absl::OkStatus() : absl::DataLossError("the database is damaged: " + result[0].key);
+    return result.empty() || result[0].key == "ok" ? absl::OkStatus()
+                                                   : absl::DataLossError("the database is damaged: " + result[0].key);
   }
 
  private:

@@ -30,13 +30,14 @@ std::optional<Finding> JudgeRepeat(const Transaction& transaction, const RecordI
   const std::optional<v1::ConceptRow> known = row ? transaction.tables.Concept(row->root()) : std::nullopt;
   if (!known) return std::nullopt;
   finding.ignored = known->ignored();
-  finding.verdict.set_kind(v1::COINCIDENT);
+  finding.verdict = RepeatVerdict();
   return finding;
 }
 
 }  // namespace
 
-absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views, const google::protobuf::RepeatedPtrField<RecordId>& beside) {
+absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views,
+                                   const google::protobuf::RepeatedPtrField<RecordId>& beside) {
   ASSIGN_OR_RETURN(const std::set<std::string> others, node.Read([&](Transaction& transaction) {
     std::set<std::string> ids;
     for (const RecordId& id : beside) ids.insert(ConceptId(transaction.tables.RootOf(id)));
@@ -54,9 +55,10 @@ absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views, const google:
     stored.set_texture(static_cast<float>(comparison.texture));
     stored.set_score(static_cast<float>(comparison.score));
   }
-  finding.ignored = judgement.kind == VerdictKind::kCoincident && std::ranges::any_of(library->concepts, [&](const auto& known) {
-    return known->ignored && known->id == judgement.comparisons[0].concept_id;
-  });
+  finding.ignored =
+      judgement.kind == VerdictKind::kCoincident && std::ranges::any_of(library->concepts, [&](const auto& known) {
+        return known->ignored && known->id == judgement.comparisons[0].concept_id;
+      });
   return finding;
 }
 
@@ -75,6 +77,12 @@ absl::StatusOr<std::optional<Finding>> JudgeStored(Node& node, const RecordId& i
 
 absl::StatusOr<std::vector<RecordId>> WaitingSightings(Node& node, Queue queue) {
   return node.Read([queue](Transaction& transaction) { return transaction.tables.Waiting(queue); });
+}
+
+v1::VerdictBody RepeatVerdict() {
+  v1::VerdictBody verdict;
+  verdict.set_kind(v1::COINCIDENT);
+  return verdict;
 }
 
 v1::SightingBody NewSightingBody(const Profile& profile) {

@@ -14,7 +14,8 @@ struct Finding {
 
 // Compares views with what the node knows. `beside` are sightings that shared a frame with them. This is the slow
 // step, so it runs outside any transaction.
-absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views, const google::protobuf::RepeatedPtrField<RecordId>& beside);
+absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views,
+                                   const google::protobuf::RepeatedPtrField<RecordId>& beside);
 
 // The same for a stored sighting or repeat. Nothing if it cannot be judged yet, or is gone.
 absl::StatusOr<std::optional<Finding>> JudgeStored(Node& node, const RecordId& id);
@@ -22,6 +23,7 @@ absl::StatusOr<std::optional<Finding>> JudgeStored(Node& node, const RecordId& i
 // The queue's sightings, in the order in which their origins wrote them.
 absl::StatusOr<std::vector<RecordId>> WaitingSightings(Node& node, Queue queue);
 
+v1::VerdictBody RepeatVerdict();
 v1::SightingBody NewSightingBody(const Profile& profile);
 
 }  // namespace koalition

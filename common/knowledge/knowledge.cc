@@ -47,6 +47,7 @@ void Knowledge::LinkJoined(const RecordId& sighting, const v1::VerdictBody& verd
 void Knowledge::AddSighting(const Entry& entry) {
   v1::SightingRow row;
   row.set_robot(entry.origin.name());
+  row.set_key(entry.record.key());
   row.set_wall_millis(entry.record.wall_millis());
   *row.mutable_body() = Parsed<v1::SightingBody>(entry.record.body());
   if (row.body().repeats().empty()) {
@@ -130,7 +131,8 @@ void Knowledge::UpdateQueues(const RecordId& id) {
   }
   if (row && row->damaged()) tables_.SetWaiting(Queue::kLitter, id, true);
   if (!repeat || !judged) return;
-  if (verdict->body.wants_views()) return tables_.SetWaiting(Queue::kViewsWanted, id, tables_.KeptViews(id).has_value());
+  if (verdict->body.wants_views())
+    return tables_.SetWaiting(Queue::kViewsWanted, id, tables_.KeptViews(id).has_value());
   tables_.DropKeptViews(id);
   tables_.SetWaiting(Queue::kLitter, id, retired_.Contains(row->body().repeats(0)));
 }

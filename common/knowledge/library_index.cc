@@ -11,7 +11,8 @@ constexpr size_t kCacheBytes = 96 << 20;
 
 }  // namespace
 
-LibraryIndex::LibraryIndex(std::function<std::string(const RecordId&)> read_features) : read_features_(std::move(read_features)) {}
+LibraryIndex::LibraryIndex(std::function<std::string(const RecordId&)> read_features)
+    : read_features_(std::move(read_features)) {}
 
 LibraryIndex::Update LibraryIndex::Prepare(const Tables& tables, const std::set<RecordId>& roots) const {
   const std::lock_guard lock(mutex_);
@@ -23,7 +24,9 @@ LibraryIndex::Update LibraryIndex::Prepare(const Tables& tables, const std::set<
     Concept known{.id = ConceptId(root), .name = row.name(), .ignored = row.ignored()};
     for (const RecordId& id : row.sightings()) {
       const auto kept = std::ranges::find(old.sightings, id, &KnownSighting::id);
-      auto sighting = kept != old.sightings.end() ? *kept : std::make_shared<KnownSighting>(KnownSighting{id, UnpackSignatures(tables.Signatures(id))});
+      auto sighting = kept != old.sightings.end()
+                          ? *kept
+                          : std::make_shared<KnownSighting>(KnownSighting{id, UnpackSignatures(tables.Signatures(id))});
       if (!sighting->signatures.empty()) known.sightings.push_back(std::move(sighting));
     }
     if (known.sightings == old.sightings && known.name == old.name && known.ignored == old.ignored) continue;

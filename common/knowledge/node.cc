@@ -10,29 +10,35 @@ namespace koalition {
 namespace {
 
 constexpr char kProfileKey[] = "Nprofile";
+constexpr char kSetting[] = "S";
 constexpr char kRoleKey[] = "Nrole";
 constexpr char kTablesKey[] = "Ntables";
 constexpr char kReleaseKey[] = "Nrelease";
 
 // Fills in what the options leave open from the store, and refuses what contradicts it.
 absl::Status Reconcile(Store& store, NodeOptions& options) {
-  const std::string profile = store.Get(kProfileKey).value_or(options.profile != nullptr ? options.profile->name : DefaultProfile().name);
+  const std::string profile =
+      store.Get(kProfileKey).value_or(options.profile != nullptr ? options.profile->name : DefaultProfile().name);
   if (options.profile != nullptr && options.profile->name != profile) {
-    return absl::FailedPreconditionError(absl::StrCat("the data folder was made with the profile '", profile, "', not '", options.profile->name, "'"));
+    return absl::FailedPreconditionError(
+        absl::StrCat("the data folder was made with the profile '", profile, "', not '", options.profile->name, "'"));
   }
   ASSIGN_OR_RETURN(options.profile, FindProfile(profile));
   Author& author = options.author;
   const bool open = author.role == v1::ROLE_UNSPECIFIED;
-  ASSIGN_OR_RETURN(const v1::Role role, ParseRole(store.Get(kRoleKey).value_or(RoleName(open ? v1::COORDINATOR : author.role))));
+  ASSIGN_OR_RETURN(const v1::Role role,
+                   ParseRole(store.Get(kRoleKey).value_or(RoleName(open ? v1::COORDINATOR : author.role))));
   if (!open && author.role != role) {
-    return absl::FailedPreconditionError(absl::StrCat("the data folder is a ", RoleName(role), "'s, not a ", RoleName(author.role), "'s"));
+    return absl::FailedPreconditionError(
+        absl::StrCat("the data folder is a ", RoleName(role), "'s, not a ", RoleName(author.role), "'s"));
   }
   author.role = role;
   if (author.credentials) {
     const Identity& identity = author.credentials->identity;
     if (author.name.empty()) author.name = identity.name;
-    RETURN_IF_ERROR(Require(identity.role == role && identity.name == author.name, "the certificate is for the ", RoleName(identity.role), " '",
-                            identity.name, "', not the ", RoleName(role), " '", author.name, "'"));
+    RETURN_IF_ERROR(Require(identity.role == role && identity.name == author.name, "the certificate is for the ",
+                            RoleName(identity.role), " '", identity.name, "', not the ", RoleName(role), " '",
+                            author.name, "'"));
   }
   if (author.name.empty()) author.name = RoleName(role);
   return CheckName(author.name);
@@ -54,7 +60,9 @@ absl::StatusOr<std::unique_ptr<Node>> Node::Open(std::unique_ptr<Store> store, N
 Node::Node(std::unique_ptr<Store> store, NodeOptions options)
     : options_(std::move(options)),
       classifier_(MakeClassifier(profile())),
-      index_([this](const RecordId& id) { return Read([&](Transaction& t) { return t.tables.Features(id); }).value_or(""); }),
+      index_([this](const RecordId& id) {
+        return Read([&](Transaction& t) { return t.tables.Features(id); }).value_or("");
+      }),
       store_(std::move(store)),
       tables_(*store_),
       knowledge_(tables_, *store_, profile()),
@@ -136,6 +144,14 @@ std::shared_ptr<void> Node::Subscribe(std::function<void()> listener) {
           }};
 }
 
+std::string Node::Setting(const std::string& name) {
+  return Read([&](Transaction&) { return store_->Get(kSetting + name).value_or(""); }).value_or("");
+}
+
+absl::Status Node::SetSetting(const std::string& name, const std::string& value) {
+  return Transact([&](Transaction&) { return store_->Put(kSetting + name, value), absl::OkStatus(); });
+}
+
 std::string Node::storage_fault() const {
   const std::lock_guard lock(mutex_);
   return storage_fault_;
@@ -151,16 +167,19 @@ absl::StatusOr<uint64_t> Node::Verify() {
     MemoryStore scratch;
     Tables remade(scratch);
     Knowledge knowledge(remade, *store_, profile());
-    if (const absl::Status fault = journal_.Replay(knowledge); !fault.ok()) return absl::FailedPreconditionError(fault.message());
+    if (const absl::Status fault = journal_.Replay(knowledge); !fault.ok())
+      return absl::FailedPreconditionError(fault.message());
     // Provisional verdicts are no records, so take them over, in their order.
     std::map<std::string, std::pair<RecordId, v1::VerdictBody>> provisional;
     for (const RecordId& id : tables_.Waiting(Queue::kUnjudged)) {
-      if (const std::optional<StoredVerdict> verdict = tables_.Verdict(id)) provisional[verdict->rank] = {id, verdict->body};
+      if (const std::optional<StoredVerdict> verdict = tables_.Verdict(id))
+        provisional[verdict->rank] = {id, verdict->body};
     }
     for (const auto& [rank, verdict] : provisional) knowledge.AddProvisionalVerdict(verdict.first, verdict.second);
     knowledge.Settle();
     records = journal_.After(0, Store::kAll).size();
-    return remade.Digest() == tables_.Digest() ? absl::OkStatus() : absl::FailedPreconditionError("the concepts do not match the records");
+    return remade.Digest() == tables_.Digest() ? absl::OkStatus()
+                                               : absl::FailedPreconditionError("the concepts do not match the records");
   }));
   return records;
 }

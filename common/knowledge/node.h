@@ -58,6 +58,10 @@ class Node : public Replica {
   // records.
   absl::StatusOr<uint64_t> Verify();
 
+  // A small value of this node's own, which is no record. Setting it to what it is writes nothing.
+  std::string Setting(const std::string& name);
+  absl::Status SetSetting(const std::string& name, const std::string& value);
+
   // Why the latest write failed, until one succeeds.
   std::string storage_fault() const;
 

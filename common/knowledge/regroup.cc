@@ -33,7 +33,8 @@ class Neighbourhood {
         if (seen.insert(other).second) open.push_back(std::move(other));
       }
     }
-    std::ranges::sort(members, {}, [](const Member& member) { return member.verdict ? member.verdict->rank : member.id; });
+    std::ranges::sort(members, {},
+                      [](const Member& member) { return member.verdict ? member.verdict->rank : member.id; });
     std::ranges::sort(edits, std::greater(), &StoredEdit::rank);
     for (int i = 0; i < members.size(); ++i) {
       if (members[i].verdict && members[i].row.body().repeats().empty()) judged_[members[i].id] = i;

@@ -11,17 +11,18 @@ namespace {
 constexpr char kDerived[] = "D";
 constexpr char kSighting[] = "Ds";     // Id: SightingRow.
 constexpr char kShortId[] = "Di";      // ShortId, id: nothing.
+constexpr char kKey[] = "Dk";          // A hash of the robot and the record's key, id: nothing.
 constexpr char kVerdict[] = "Dv";      // Sighting id, rank: a decision.
 constexpr char kProvisional[] = "Dz";  // Sighting id: a decision.
 constexpr char kProvisionalCount[] = "Dn";
-constexpr char kEdit[] = "De";         // Id: a decision.
-constexpr char kLink[] = "Dl";         // Two ids: nothing.
-constexpr char kConcept[] = "Dc";      // The root's ShortId, the root: ConceptRow.
-constexpr char kTally[] = "Dt";        // Sighting id: a number.
-constexpr char kFeatures[] = "Df";     // Sighting id: FeaturesRow.
-constexpr char kSignatures[] = "Dg";   // Sighting id: Signatures, end to end.
-constexpr char kQueue[] = "Dq";        // The queue's letter, id: nothing.
-constexpr char kKept[] = "Kv";         // Repeat id: ViewsBlob.
+constexpr char kEdit[] = "De";        // Id: a decision.
+constexpr char kLink[] = "Dl";        // Two ids: nothing.
+constexpr char kConcept[] = "Dc";     // The root's ShortId, the root: ConceptRow.
+constexpr char kTally[] = "Dt";       // Sighting id: a number.
+constexpr char kFeatures[] = "Df";    // Sighting id: FeaturesRow.
+constexpr char kSignatures[] = "Dg";  // Sighting id: Signatures, end to end.
+constexpr char kQueue[] = "Dq";       // The queue's letter, id: nothing.
+constexpr char kKept[] = "Kv";        // Repeat id: ViewsBlob.
 constexpr char kKeptCount[] = "Kn";
 
 constexpr size_t kRankBytes = 16 + kOriginBytes;
@@ -53,9 +54,12 @@ std::optional<Message> GetRow(Store& store, const std::string& key) {
 std::vector<RecordId> TrailingIds(const std::vector<Store::Row>& rows) {
   std::vector<RecordId> ids;
   ids.reserve(rows.size());
-  for (const Store::Row& row : rows) ids.push_back(row.key.substr(row.key.size() - std::min(row.key.size(), kRecordIdBytes)));
+  for (const Store::Row& row : rows)
+    ids.push_back(row.key.substr(row.key.size() - std::min(row.key.size(), kRecordIdBytes)));
   return ids;
 }
+
+std::string KeyPrefix(const std::string& robot, const std::string& key) { return kKey + Sha256(robot + '\0' + key); }
 
 std::string QueuePrefix(Queue queue) { return std::string(kQueue) + static_cast<char>(queue); }
 
@@ -70,20 +74,28 @@ std::string ShortId(const RecordId& id) {
 
 void Tables::Clear() { store_.DeleteAll(kDerived); }
 
-std::optional<v1::SightingRow> Tables::Sighting(const RecordId& id) const { return GetRow<v1::SightingRow>(store_, kSighting + id); }
+std::optional<v1::SightingRow> Tables::Sighting(const RecordId& id) const {
+  return GetRow<v1::SightingRow>(store_, kSighting + id);
+}
 
 void Tables::PutSighting(const RecordId& id, const v1::SightingRow& row) {
   store_.Put(kSighting + id, row.SerializeAsString());
   store_.Put(kShortId + ShortId(id) + id, "");
+  if (!row.key().empty()) store_.Put(KeyPrefix(row.robot(), row.key()) + id, "");
 }
 
 void Tables::DeleteSighting(const RecordId& id) {
+  if (const auto row = Sighting(id)) store_.Delete(KeyPrefix(row->robot(), row->key()) + id);
   for (const char* prefix : {kSighting, kProvisional, kTally, kFeatures, kSignatures}) store_.Delete(prefix + id);
   store_.Delete(kShortId + ShortId(id) + id);
 }
 
 std::vector<RecordId> Tables::SightingsByShortId(const std::string& prefix, size_t limit) const {
   return TrailingIds(store_.Scan(kShortId + prefix, "", limit));
+}
+
+std::vector<RecordId> Tables::SightingsByKey(const std::string& robot, const std::string& key) const {
+  return TrailingIds(store_.Scan(KeyPrefix(robot, key)));
 }
 
 std::optional<StoredVerdict> Tables::Verdict(const RecordId& sighting) const {
@@ -106,7 +118,9 @@ void Tables::PutVerdict(const RecordId& sighting, const StoredVerdict& verdict) 
   store_.Delete(kProvisional + sighting);
 }
 
-void Tables::DeleteVerdict(const RecordId& sighting, const std::string& rank) { store_.Delete(kVerdict + sighting + rank); }
+void Tables::DeleteVerdict(const RecordId& sighting, const std::string& rank) {
+  store_.Delete(kVerdict + sighting + rank);
+}
 
 void Tables::PutProvisionalVerdict(const RecordId& sighting, const v1::VerdictBody& body) {
   const std::string count = EncodeNumber(GetNumber(store_, kProvisionalCount) + 1);
@@ -165,7 +179,8 @@ void Tables::DeleteConcept(const RecordId& root) { store_.Delete(kConcept + Shor
 std::vector<v1::ConceptRow> Tables::Concepts(const std::string& after, size_t limit) const {
   std::vector<v1::ConceptRow> concepts;
   for (const Store::Row& row : store_.Scan(kConcept, after.empty() ? "" : Store::End(after), limit)) {
-    if (auto parsed = Parsed<v1::ConceptRow>(row.value); parsed.sightings_size() > 0) concepts.push_back(std::move(parsed));
+    if (auto parsed = Parsed<v1::ConceptRow>(row.value); parsed.sightings_size() > 0)
+      concepts.push_back(std::move(parsed));
   }
   return concepts;
 }
@@ -176,22 +191,30 @@ std::string Tables::Digest() const {
   return digest;
 }
 
-RecordId Tables::RootOf(const RecordId& sighting) const { return Sighting(sighting).value_or(v1::SightingRow()).root(); }
+RecordId Tables::RootOf(const RecordId& sighting) const {
+  return Sighting(sighting).value_or(v1::SightingRow()).root();
+}
 
 uint64_t Tables::Tally(const RecordId& sighting) const { return GetNumber(store_, kTally + sighting); }
 
-void Tables::AddToTally(const RecordId& sighting, uint64_t count) { store_.Put(kTally + sighting, EncodeNumber(Tally(sighting) + count)); }
+void Tables::AddToTally(const RecordId& sighting, uint64_t count) {
+  store_.Put(kTally + sighting, EncodeNumber(Tally(sighting) + count));
+}
 
 std::string Tables::Features(const RecordId& sighting) const { return store_.Get(kFeatures + sighting).value_or(""); }
 
-std::string Tables::Signatures(const RecordId& sighting) const { return store_.Get(kSignatures + sighting).value_or(""); }
+std::string Tables::Signatures(const RecordId& sighting) const {
+  return store_.Get(kSignatures + sighting).value_or("");
+}
 
 void Tables::PutFeatures(const RecordId& sighting, const std::string& features, const std::string& signatures) {
   store_.Put(kFeatures + sighting, features);
   store_.Put(kSignatures + sighting, signatures);
 }
 
-std::vector<RecordId> Tables::Waiting(Queue queue, size_t limit) const { return TrailingIds(store_.Scan(QueuePrefix(queue), "", limit)); }
+std::vector<RecordId> Tables::Waiting(Queue queue, size_t limit) const {
+  return TrailingIds(store_.Scan(QueuePrefix(queue), "", limit));
+}
 
 bool Tables::IsWaiting(Queue queue, const RecordId& id) const { return store_.Has(QueuePrefix(queue) + id); }
 

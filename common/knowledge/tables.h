@@ -46,6 +46,9 @@ class Tables {
   void DeleteSighting(const RecordId& id);
   std::vector<RecordId> SightingsByShortId(const std::string& prefix, size_t limit) const;
 
+  // Those that one robot made from the same frames of the same recording.
+  std::vector<RecordId> SightingsByKey(const std::string& robot, const std::string& key) const;
+
   // The one that stands: the highest from a coordinator, or else the provisional one.
   std::optional<StoredVerdict> Verdict(const RecordId& sighting) const;
   std::vector<RecordId> VerdictIds(const RecordId& sighting) const;

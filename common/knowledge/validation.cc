@@ -14,13 +14,18 @@ absl::Status CheckSighting(const Entry& entry, const Profile& profile) {
   v1::SightingBody body;
   RETURN_IF_ERROR(ParseMessage(entry.record.body(), body));
   RETURN_IF_ERROR(Require(body.profile() == profile.name && body.feature_version() == kFeatureVersion,
-                          "a sighting's features were made with other settings than profile ", profile.name, ", version ", kFeatureVersion));
+                          "a sighting's features were made with other settings than profile ", profile.name,
+                          ", version ", kFeatureVersion));
   RETURN_IF_ERROR(Require(body.first_frame() <= body.last_frame(), "a sighting ends before it starts"));
-  RETURN_IF_ERROR(Require(entry.record.blobs_size() == (body.repeats().empty() ? 1 : 0), "a sighting has either views or repeats"));
+  RETURN_IF_ERROR(
+      Require(entry.record.blobs_size() == (body.repeats().empty() ? 1 : 0), "a sighting has either views or repeats"));
   const auto is_other = [&](const RecordId& id) { return IsId(id) && id != entry.id; };
-  const auto is_earlier = [&](const RecordId& id) { return IsId(id) && OriginOf(id) == OriginOf(entry.id) && id < entry.id; };
-  return Require(std::max(body.repeats_size(), body.beside_size()) <= kMaxListedSightings && std::ranges::all_of(body.repeats(), is_other) &&
-                     std::ranges::all_of(body.beside(), is_earlier) && (body.replaces().empty() || is_other(body.replaces())),
+  const auto is_earlier = [&](const RecordId& id) {
+    return IsId(id) && OriginOf(id) == OriginOf(entry.id) && id < entry.id;
+  };
+  return Require(std::max(body.repeats_size(), body.beside_size()) <= kMaxListedSightings &&
+                     std::ranges::all_of(body.repeats(), is_other) && std::ranges::all_of(body.beside(), is_earlier) &&
+                     (body.replaces().empty() || is_other(body.replaces())),
                  "a sighting names too many others, or a bad one");
 }
 
@@ -28,9 +33,11 @@ absl::Status CheckVerdict(const Entry& entry) {
   v1::VerdictBody body;
   RETURN_IF_ERROR(ParseMessage(entry.record.body(), body));
   const auto is_sound = [](const v1::VerdictBody::Comparison& comparison) {
-    return IsId(comparison.sighting()) && IsScore(comparison.shape()) && IsScore(comparison.texture()) && IsScore(comparison.score());
+    return IsId(comparison.sighting()) && IsScore(comparison.shape()) && IsScore(comparison.texture()) &&
+           IsScore(comparison.score());
   };
-  return Require(IsId(entry.record.key()) && body.comparisons_size() <= kMaxListedSightings && std::ranges::all_of(body.comparisons(), is_sound),
+  return Require(IsId(entry.record.key()) && body.comparisons_size() <= kMaxListedSightings &&
+                     std::ranges::all_of(body.comparisons(), is_sound),
                  "a verdict has a bad id, or a score that is not from 0 to 1");
 }
 
@@ -42,7 +49,8 @@ absl::Status CheckEdit(const Entry& entry) {
     RETURN_IF_ERROR(Require(std::ranges::all_of(group.sightings(), IsId), "an edit has a bad id"));
     count += group.sightings_size();
   }
-  RETURN_IF_ERROR(Require(count > 0 && count <= kMaxEditedSightings, "an edit covers 1 to ", kMaxEditedSightings, " sightings"));
+  RETURN_IF_ERROR(
+      Require(count > 0 && count <= kMaxEditedSightings, "an edit covers 1 to ", kMaxEditedSightings, " sightings"));
   return body.name().empty() ? absl::OkStatus() : CheckName(body.name());
 }
 

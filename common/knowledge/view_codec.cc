@@ -16,21 +16,25 @@ constexpr int kMaxViews = 32;
 absl::StatusOr<Cutout> DecodeCutout(const v1::ViewsBlob::View& view) {
   constexpr size_t kMaxPixels = size_t{kMaxCutoutSide} * kMaxCutoutSide;
   // Only these two decoders ever see what other nodes send.
-  RETURN_IF_ERROR(Require(absl::StartsWith(view.picture(), "\xFF\xD8") && absl::StartsWith(view.mask(), "\x89PNG"), "a view is not a JPEG with a PNG mask"));
+  RETURN_IF_ERROR(Require(absl::StartsWith(view.picture(), "\xFF\xD8") && absl::StartsWith(view.mask(), "\x89PNG"),
+                          "a view is not a JPEG with a PNG mask"));
   Cutout cutout;
   ASSIGN_OR_RETURN(cutout.picture, DecodeImage(view.picture(), kMaxPixels));
   ASSIGN_OR_RETURN(const cv::Mat mask, DecodeImage(view.mask(), kMaxPixels));
-  RETURN_IF_ERROR(Require(mask.size() == cutout.picture.size() && std::max(mask.cols, mask.rows) <= kMaxCutoutSide, "a view is too large, or its mask does not fit"));
+  RETURN_IF_ERROR(Require(mask.size() == cutout.picture.size() && std::max(mask.cols, mask.rows) <= kMaxCutoutSide,
+                          "a view is too large, or its mask does not fit"));
   cv::extractChannel(mask, cutout.mask, 0);
   cutout.mask = cutout.mask > 127;
-  RETURN_IF_ERROR(Require(view.keypoints().size() % kPackedKeypointBytes == 0 && view.keypoints().size() <= kMaxKeypoints * kPackedKeypointBytes,
+  RETURN_IF_ERROR(Require(view.keypoints().size() % kPackedKeypointBytes == 0 &&
+                              view.keypoints().size() <= kMaxKeypoints * kPackedKeypointBytes,
                           "a view's features have a bad size"));
   return cutout;
 }
 
 absl::StatusOr<std::vector<Cutout>> DecodeInto(const std::string& blob, v1::ViewsBlob& parsed) {
   RETURN_IF_ERROR(ParseMessage(blob, parsed));
-  RETURN_IF_ERROR(Require(parsed.views_size() > 0 && parsed.views_size() <= kMaxViews, "a sighting has 1 to ", kMaxViews, " views"));
+  RETURN_IF_ERROR(Require(parsed.views_size() > 0 && parsed.views_size() <= kMaxViews, "a sighting has 1 to ",
+                          kMaxViews, " views"));
   std::vector<Cutout> cutouts;
   for (const v1::ViewsBlob::View& view : parsed.views()) {
     ASSIGN_OR_RETURN(cutouts.emplace_back(), DecodeCutout(view));
@@ -44,7 +48,8 @@ std::string EncodeViews(const std::vector<Cutout>& cutouts, int max_keypoints, s
   v1::ViewsBlob blob;
   for (const Cutout& cutout : cutouts) blob.add_views()->set_mask(EncodeMask(cutout.mask));
   for (const int quality : {85, 75, 60, 40, 20, 5}) {
-    for (int i = 0; i < cutouts.size(); ++i) blob.mutable_views(i)->set_picture(EncodeJpeg(cutouts[i].picture, quality));
+    for (int i = 0; i < cutouts.size(); ++i)
+      blob.mutable_views(i)->set_picture(EncodeJpeg(cutouts[i].picture, quality));
     if (blob.ByteSizeLong() <= max_bytes * 3 / 4) break;
   }
   constexpr size_t kFramingBytes = 8;
@@ -91,7 +96,8 @@ Views UnpackFeatures(const std::string& packed) {
     if (stored.cues().size() != sizeof(GlobalCues)) continue;
     GlobalCues cues{};
     std::memcpy(&cues, stored.cues().data(), sizeof cues);
-    views.push_back({cv::Size(static_cast<int>(stored.width()), static_cast<int>(stored.height())), UnpackKeypoints(stored.keypoints()),
+    views.push_back({cv::Size(static_cast<int>(stored.width()), static_cast<int>(stored.height())),
+                     UnpackKeypoints(stored.keypoints()),
                      Cues{cues, {stored.patches().begin(), stored.patches().end()}}});
   }
   return views;
@@ -105,7 +111,8 @@ std::string PackSignatures(const Views& views) {
 
 std::vector<Signature> UnpackSignatures(const std::string& packed) {
   std::vector<Signature> signatures(packed.size() / sizeof(Signature));
-  for (size_t i = 0; i < signatures.size(); ++i) std::memcpy(&signatures[i], &packed[i * sizeof(Signature)], sizeof(Signature));
+  for (size_t i = 0; i < signatures.size(); ++i)
+    std::memcpy(&signatures[i], &packed[i * sizeof(Signature)], sizeof(Signature));
   return signatures;
 }
 

@@ -23,10 +23,12 @@ void BlobPuller::OnPiece(const v1::SyncMessage& message, const Turn& turn) {
     if (content.size() != request->read().offset()) return;  // Another link took it over.
     content += data;
     if (content.size() < size_ && data.size() == kPieceBytes) return;
-    const absl::Status status = Sha256(content) == hash ? turn.journal.ReceiveBlob(content) : absl::DataLossError("it does not match its hash");
+    const absl::Status status =
+        Sha256(content) == hash ? turn.journal.ReceiveBlob(content) : absl::DataLossError("it does not match its hash");
     if (!status.ok()) {
       ++turn.state.skipped;
-      Log(LogLevel::kWarning, absl::StrCat("skipped a blob from ", turn.status().neighbour.name(), ": ", status.message()));
+      Log(LogLevel::kWarning,
+          absl::StrCat("skipped a blob from ", turn.status().neighbour.name(), ": ", status.message()));
     }
   }
   if (!data.empty()) partials.erase(hash);

@@ -19,9 +19,9 @@ class BlobPuller {
  private:
   Exchange exchange_;
   bool look_again_ = true;
-  bool passing_ = false;     // Through the list of wanted blobs.
-  std::string passed_;       // The last hash that this pass is done with.
-  size_t size_ = 0;          // Of the blob being asked for.
+  bool passing_ = false;  // Through the list of wanted blobs.
+  std::string passed_;    // The last hash that this pass is done with.
+  size_t size_ = 0;       // Of the blob being asked for.
   double next_pass_seconds_ = 0;
 };
 

@@ -27,7 +27,8 @@ void RecordPuller::OnRecords(const v1::SyncMessage& message, const Turn& turn) {
     const absl::Status status = turn.journal.Receive(bytes);
     if (status.ok()) continue;
     ++turn.state.skipped;
-    Log(LogLevel::kWarning, absl::StrCat("skipped a record from ", turn.status().neighbour.name(), ": ", status.message()));
+    Log(LogLevel::kWarning,
+        absl::StrCat("skipped a record from ", turn.status().neighbour.name(), ": ", status.message()));
   }
   FinishOffer(turn);
 }

@@ -15,7 +15,8 @@ void Claims::ReleaseAll(uint64_t link) {
 }
 
 bool SyncState::MayHaveVerdictComing(const RecordId& id, double now) const {
-  return std::ranges::any_of(backlogs, [&](const auto& entry) { return now < entry.second.until_seconds && entry.second.ids.contains(id); });
+  return std::ranges::any_of(
+      backlogs, [&](const auto& entry) { return now < entry.second.until_seconds && entry.second.ids.contains(id); });
 }
 
 }  // namespace koalition

@@ -7,7 +7,8 @@ namespace koalition {
 namespace {
 
 absl::Status CheckIds(const google::protobuf::RepeatedPtrField<std::string>& ids) {
-  return Require(ids.size() <= kMaxOfferIds && std::ranges::all_of(ids, [](const RecordId& id) { return id.size() == kRecordIdBytes; }),
+  return Require(ids.size() <= kMaxOfferIds &&
+                     std::ranges::all_of(ids, [](const RecordId& id) { return id.size() == kRecordIdBytes; }),
                  "a message has too many ids, or a bad one");
 }
 
@@ -31,9 +32,7 @@ absl::Status Session::Step(const v1::SyncMessage* message) {
   failure_ = replica_.Transact([&](Journal& journal, SyncState& state) {
     if (link_ == 0) link_ = state.next_link++;
     const Turn turn{journal, state, link_, replica_.clock().Seconds(), outbox_};
-    if (certified_ && journal.origins().IsRevoked(certified_->serial)) {
-      return absl::PermissionDeniedError(absl::StrCat("the certificate of ", certified_->name, " has been revoked"));
-    }
+    if (certified_) RETURN_IF_ERROR(journal.origins().CheckNotRevoked(*certified_));
     if (message != nullptr) RETURN_IF_ERROR(Dispatch(*message, turn));
     if (!greeted_) {
       if (turn.now >= hello_due_seconds_) SayHello(turn);
@@ -55,8 +54,9 @@ absl::Status Session::Dispatch(const v1::SyncMessage& message, const Turn& turn)
   turn.status().heard_seconds = turn.now;
   RETURN_IF_ERROR(CheckIds(message.offer().ids()));
   RETURN_IF_ERROR(CheckIds(message.fetch().ids()));
-  RETURN_IF_ERROR(Require(message.records().records_size() <= kMaxOfferIds && message.piece().data().size() <= kPieceBytes &&
-                              message.read().hash().size() <= 32, "a message is too large"));
+  RETURN_IF_ERROR(Require(message.records().records_size() <= kMaxOfferIds &&
+                              message.piece().data().size() <= kPieceBytes && message.read().hash().size() <= 32,
+                          "a message is too large"));
   if (message.has_pull()) responder_.OnPull(message, turn);
   if (message.has_fetch()) Responder::OnFetch(message, turn);
   if (message.has_read()) responder_.OnRead(message, turn);
@@ -87,11 +87,13 @@ absl::Status Session::OnHello(const v1::SyncMessage::Hello& hello, const Turn& t
   RETURN_IF_ERROR(CheckName(hello.release()));
   RETURN_IF_ERROR(Require(!hello.journal().empty() && hello.journal().size() <= 16, "a bad journal id"));
   if (hello.min_protocol() > kProtocolVersion || hello.max_protocol() < kProtocolVersion) {
-    return absl::FailedPreconditionError(absl::StrCat(hello.name(), " runs release ", hello.release(), ", which shares no protocol with ", kRelease));
+    return absl::FailedPreconditionError(
+        absl::StrCat(hello.name(), " runs release ", hello.release(), ", which shares no protocol with ", kRelease));
   }
   if (hello.profile() != replica_.profile_name()) {
-    return absl::FailedPreconditionError(absl::StrCat(hello.name(), " uses the profile '", Printable(hello.profile().substr(0, 40)), "' and ",
-                                                      turn.journal.author().name, " uses '", replica_.profile_name(), "'; a team must share one"));
+    return absl::FailedPreconditionError(
+        absl::StrCat(hello.name(), " uses the profile '", Printable(hello.profile().substr(0, 40)), "' and ",
+                     turn.journal.author().name, " uses '", replica_.profile_name(), "'; a team must share one"));
   }
   const bool node = hello.role() == v1::ROBOT || hello.role() == v1::COORDINATOR;
   if (!node || (certified_ && (certified_->name != hello.name() || certified_->role != hello.role()))) {

@@ -32,7 +32,8 @@ bool MatchLight(const cv::Mat& image, cv::Mat& expected) {
     const cv::Vec3f before = cell(expected, i % kCells, i / kCells);
     unchanged += cv::norm(now - before, cv::NORM_INF) < 2.5 ? 1 : 0;
     if (cv::norm(now, cv::NORM_INF) > 250 || cv::norm(before, cv::NORM_INF) > 250) continue;
-    const cv::Point2f at = cv::Point2f(static_cast<float>(i % kCells) + 0.5F, std::floor(static_cast<float>(i) / kCells) + 0.5F) / kCells;
+    const cv::Point2f at =
+        cv::Point2f(static_cast<float>(i % kCells) + 0.5F, std::floor(static_cast<float>(i) / kCells) + 0.5F) / kCells;
     gains.push_back({at, {now[0] / before[0], now[1] / before[1], now[2] / before[2]}});
   }
   if (unchanged > kCells * kCells / 2) return true;
@@ -69,14 +70,16 @@ std::optional<Background::Expectation> Background::Expect(const cv::Mat& image) 
   return expectation;
 }
 
-void Background::Learn(const cv::Mat& image, const Expectation& expectation, const cv::Mat& hidden, const cv::Mat& stale) {
+void Background::Learn(const cv::Mat& image, const Expectation& expectation, const cv::Mat& hidden,
+                       const cv::Mat& stale) {
   // Each move of the memory blurs what is hidden, so it stays put while objects are in view.
   const bool far = LargestShift(latest_, image.size()) > 0.2 * image.cols;
   if (expectation.moved && !far && cv::countNonZero(hidden) > 0) {
     if (cv::countNonZero(stale) == 0) return;
     cv::Mat picture;
     cv::Mat where;
-    cv::warpPerspective(image, picture, latest_, image.size(), cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
+    cv::warpPerspective(image, picture, latest_, image.size(), cv::INTER_LINEAR | cv::WARP_INVERSE_MAP,
+                        cv::BORDER_REPLICATE);
     cv::warpPerspective(stale & ~hidden, where, latest_, image.size(), cv::INTER_NEAREST | cv::WARP_INVERSE_MAP);
     picture.copyTo(scene_, where);
     return;

@@ -97,7 +97,9 @@ std::vector<float> CameraMotion::Residuals(const Level& level, const cv::Mat& im
     const float y = at.y - std::floor(at.y);
     const uchar* above = image.ptr(static_cast<int>(at.y)) + static_cast<int>(at.x);
     const uchar* below = above + image.step;
-    const auto across = [x](const uchar* row) { return static_cast<float>(row[0]) + x * static_cast<float>(row[1] - row[0]); };
+    const auto across = [x](const uchar* row) {
+      return static_cast<float>(row[0]) + x * static_cast<float>(row[1] - row[0]);
+    };
     values[i] = across(above) + y * (across(below) - across(above));
     if (i % 3 == 0) gains.push_back((level[i].value + 1) / (values[i] + 1));
   }
@@ -132,7 +134,8 @@ cv::Matx33d CameraMotion::Refine(const Level& level, const cv::Mat& image, cv::M
     const float typical = (normal(0, 0) + normal(1, 1)) / 2 + 1;
     for (int i = 0; i < 8; ++i) normal(i, i) += typical * (i < 4 ? 0.003F : coarse ? 10 : 0.05F);
     const Parameters p = normal.solve(pull, cv::DECOMP_CHOLESKY);
-    motion = motion * cv::Matx33d(1 + p[2] + p[4], p[5] - p[3], p[0], p[5] + p[3], 1 + p[2] - p[4], p[1], p[6], p[7], 1).inv();
+    motion = motion *
+             cv::Matx33d(1 + p[2] + p[4], p[5] - p[3], p[0], p[5] + p[3], 1 + p[2] - p[4], p[1], p[6], p[7], 1).inv();
     if (cv::norm(p) * image.cols < 0.1) break;
   }
   return motion;

@@ -59,7 +59,8 @@ Canvas Normalise(const cv::Mat& picture, const cv::Mat& mask) {
     // Just outside the object, colour continues that inside, so that the outline is no edge.
     const cv::Vec4f sum = sharp(i) + soft(i) * (12 / (soft(i)[3] + 1e-3F));
     const cv::Vec4f bgr = sum * (255 / (sum[3] + 1e-3F));
-    levels(i) = cv::Vec4f(bgr[0], bgr[1], bgr[2], 0.114F * bgr[0] + 0.587F * bgr[1] + 0.299F * bgr[2]) + cv::Vec4f::all(kBlackLevel);
+    levels(i) = cv::Vec4f(bgr[0], bgr[1], bgr[2], 0.114F * bgr[0] + 0.587F * bgr[1] + 0.299F * bgr[2]) +
+                cv::Vec4f::all(kBlackLevel);
     canvas.cover(i) = sharp(i)[3] / 255;
   }
   cv::log(levels, levels);
@@ -200,14 +201,16 @@ std::vector<uint8_t> Patches(const Canvas& canvas, const cv::Mat& gradients) {
       std::array<float, 72> shares{};
       float total = 0.3F;  // Keeps the noise of a blank surface faint.
       for (int k = 0; k < 9; ++k) {
-        const cv::Point at(std::clamp(x + 2 * (k % 3 - 1), 0, kHalf - 1), std::clamp(y + 2 * (k / 3 - 1), 0, kHalf - 1));
+        const cv::Point at(std::clamp(x + 2 * (k % 3 - 1), 0, kHalf - 1),
+                           std::clamp(y + 2 * (k / 3 - 1), 0, kHalf - 1));
         for (int d = 0; d < kDirections; ++d) total += shares[k * kDirections + d] = edges(at)[d];
         const cv::Vec4f sum = colours(at) + colours(y, x) * 0.05F;
         patch[72 + k] = Byte(128 + 0.5F * kScale * sum[0] / sum[3]);
         patch[kGreyPatchBytes + k] = Byte(100 + kScale * sum[1] / sum[3]);
         patch[kGreyPatchBytes + 9 + k] = Byte(100 + kScale * sum[2] / sum[3]);
       }
-      for (int k = 0; k < shares.size(); ++k) patch[k] = static_cast<uint8_t>(0.85F * kScale * std::sqrt(shares[k] / total) + 0.5F);
+      for (int k = 0; k < shares.size(); ++k)
+        patch[k] = static_cast<uint8_t>(0.85F * kScale * std::sqrt(shares[k] / total) + 0.5F);
       patch[81] = Byte(0.9F * kScale * static_cast<float>(y) / kHalf);
       patch[82] = Byte(0.24F * kScale * static_cast<float>(x) / kHalf);
       patches.insert(patches.end(), patch.begin(), patch.end());
@@ -240,7 +243,8 @@ cv::Mat_<float> Detail(const GlobalCues& cues, int margin) {
   cv::Mat on;
   bytes.convertTo(values, CV_32F);
   cv::min(values, 1, on);
-  cv::Mat detail = (Blurred(values, 0.5) / (Blurred(on, 0.5) + 1e-3) - Blurred(values, 2) / (Blurred(on, 2) + 1e-3)).mul(on);
+  cv::Mat detail =
+      (Blurred(values, 0.5) / (Blurred(on, 0.5) + 1e-3) - Blurred(values, 2) / (Blurred(on, 2) + 1e-3)).mul(on);
   // Compress, so that a highlight or two do not outweigh faint markings.
   cv::Mat size;
   cv::sqrt(cv::abs(detail) + 2, size);
@@ -286,7 +290,8 @@ Cues Describe(const cv::Mat& picture, const cv::Mat& mask) {
   StoreRoots(ColourHistogram(canvas, {8, 24, 24}), cues.colours);
   StoreBands(canvas, cues.bands);
   for (int i = 0; i < kSide * kSide; ++i) {
-    cues.thumbnail[i] = canvas.cover(i) < 0.9F ? 0 : std::max<uint8_t>(1, Byte(1 + 89 * (brightness(i) - std::log(kBlackLevel))));
+    cues.thumbnail[i] =
+        canvas.cover(i) < 0.9F ? 0 : std::max<uint8_t>(1, Byte(1 + 89 * (brightness(i) - std::log(kBlackLevel))));
   }
   cues.brightness = canvas.mean[0];
   cues.contrast = Contrast(brightness, canvas.cover);
@@ -299,7 +304,9 @@ float ColourDistance(const Signature& a, const Signature& b) {
   return a.grey || b.grey ? 1.5F * tones : Distance(a.palette, b.palette) + 0.5F * tones;
 }
 
-float Distance(const Signature& a, const Signature& b) { return Distance(a.layout, b.layout) + 0.6F * ColourDistance(a, b); }
+float Distance(const Signature& a, const Signature& b) {
+  return Distance(a.layout, b.layout) + 0.6F * ColourDistance(a, b);
+}
 
 float DetailCorrelation(const GlobalCues& a, const GlobalCues& b) {
   constexpr int kReach = 2;

@@ -38,8 +38,8 @@ struct GlobalCues {
   Bytes<4608> colours;    // A fine histogram of colour.
   Bytes<32> bands;        // Mean colour in 8 bands from top to bottom, which turning the object changes little.
   Bytes<static_cast<size_t>(kThumbnailSide) * kThumbnailSide> thumbnail;  // Log brightness; 0 off the object.
-  float brightness;       // The mean of log brightness.
-  float contrast;         // The log of how much fine texture there is.
+  float brightness;                                                       // The mean of log brightness.
+  float contrast;                                                         // The log of how much fine texture there is.
 };
 
 // The first this many bytes of a patch describe edges, brightness and position; the rest, colour.
@@ -58,7 +58,8 @@ Signature Sign(const cv::Mat& picture, const cv::Mat& mask);
 // Euclidean distance, in units where each cue's own length is about 1.
 template <size_t Size>
 float Distance(const Bytes<Size>& a, const Bytes<Size>& b) {
-  return std::sqrt(static_cast<float>(SquaredDistance(a, b))) / (Size == sizeof(Silhouette) ? 255 * kSilhouetteSide : 512);
+  return std::sqrt(static_cast<float>(SquaredDistance(a, b))) /
+         (Size == sizeof(Silhouette) ? 255 * kSilhouetteSide : 512);
 }
 
 // A quick measure of how unlike two views look: 0 for the same picture, about 0.3 after a turn of 20 degrees, and over

@@ -106,7 +106,8 @@ std::vector<Region> DepthRegions(const cv::Mat& depth) {
   // Cut along jumps in depth, on their far side, so that an object parts from what is behind it.
   rest.setTo(0, Morph(inverse, cv::MORPH_DILATE, 5) > inverse * 1.08);
   std::vector<Region> regions = FindRegions(Morph(rest, cv::MORPH_OPEN, 5), MinObjectArea(depth.size()));
-  std::erase_if(regions, [&](const Region& region) { return Solidity(region) < 0.6 || !StandsForward(region, inverse); });
+  std::erase_if(regions,
+                [&](const Region& region) { return Solidity(region) < 0.6 || !StandsForward(region, inverse); });
   return regions;
 }
 

@@ -50,10 +50,14 @@ cv::Mat Shadows(const cv::Mat& image, const cv::Mat& expected, const cv::Mat& ch
     uchar* dim = dimmed.ptr(y);
     uchar* out = ratio.ptr(y);
     for (int x = 0, end = image.cols; x < end; ++x) {
-      const auto channel = [&](int c) { return static_cast<float>(now[3 * x + c] + 4) / static_cast<float>(before[3 * x + c] + 4); };
+      const auto channel = [&](int c) {
+        return static_cast<float>(now[3 * x + c] + 4) / static_cast<float>(before[3 * x + c] + 4);
+      };
       const float high = std::max(std::max(channel(0), channel(1)), channel(2));
       const float low = std::min(std::min(channel(0), channel(1)), channel(2));
-      dim[x] = static_cast<int>(low > kDarkest) & static_cast<int>(high < 1) & static_cast<int>(high - low < kMaxTint) ? 255 : 0;
+      dim[x] = static_cast<int>(low > kDarkest) & static_cast<int>(high < 1) & static_cast<int>(high - low < kMaxTint)
+                   ? 255
+                   : 0;
       out[x] = static_cast<uchar>(std::min(255.0F, 100 * (high + low)));
     }
   }
@@ -86,7 +90,8 @@ void FillFalseHoles(const cv::Mat& difference, int threshold, cv::Mat& foregroun
   cv::floodFill(holes, {0, 0}, 0);
   const int small = cv::countNonZero(foreground) / 100;
   for (const Region& hole : FindRegions(holes(cv::Rect({1, 1}, foreground.size())), 1)) {
-    const bool matches = hole.area > small && cv::mean(difference(hole.box), Morph(hole.mask, cv::MORPH_ERODE, 5))[0] < 0.42 * threshold;
+    const bool matches =
+        hole.area > small && cv::mean(difference(hole.box), Morph(hole.mask, cv::MORPH_ERODE, 5))[0] < 0.42 * threshold;
     if (!matches) foreground(hole.box) |= hole.mask;
   }
 }

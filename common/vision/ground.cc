@@ -50,7 +50,8 @@ cv::Mat SmoothField::Render(cv::Size size) const {
   constexpr int kCells = 24;
   cv::Mat field(kCells, kCells, CV_32FC3);
   for (int y = 0; y < kCells; ++y) {
-    for (int x = 0; x < kCells; ++x) field.at<cv::Vec3f>(y, x) = At(cv::Point2f(cv::Point2d(x + 0.5, y + 0.5) / kCells));
+    for (int x = 0; x < kCells; ++x)
+      field.at<cv::Vec3f>(y, x) = At(cv::Point2f(cv::Point2d(x + 0.5, y + 0.5) / kCells));
   }
   cv::resize(field, field, size);
   return field;

@@ -151,7 +151,8 @@ absl::StatusOr<cv::Mat> ReadDepth(const Path& path) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMaxImageBytes));
   absl::StatusOr<cv::Mat> depth = DecodeWithOpenCv(bytes, cv::IMREAD_UNCHANGED, kMaxImagePixels);
   RETURN_IF_ERROR(About(path.string(), depth.status()));
-  RETURN_IF_ERROR(Require(depth->type() == CV_16UC1, path.string(), ": depth must be one 16-bit channel of millimetres"));
+  RETURN_IF_ERROR(
+      Require(depth->type() == CV_16UC1, path.string(), ": depth must be one 16-bit channel of millimetres"));
   depth->setTo(0, *depth == 65535);
   return depth;
 }
@@ -172,7 +173,7 @@ absl::Status WriteImage(const Path& path, const cv::Mat& image) {
 }
 
 bool HasImageExtension(const Path& path) {
-  static const std::set<std::string> extensions = {".bmp", ".jpeg", ".jpg", ".pgm", ".png",
+  static const std::set<std::string> extensions = {".bmp", ".jpeg", ".jpg",  ".pgm", ".png",
                                                    ".ppm", ".tif",  ".tiff", ".webp"};
   return extensions.contains(absl::AsciiStrToLower(path.extension().string()));
 }

@@ -61,7 +61,8 @@ Keypoints UnpackKeypoints(const std::string& packed) {
   Keypoints keypoints;
   for (size_t start = 0; start + kPackedKeypointBytes <= packed.size(); start += kPackedKeypointBytes) {
     const auto* bytes = reinterpret_cast<const uint8_t*>(&packed[start]);
-    keypoints.points.push_back(cv::Point2f(cv::Point(bytes[0] | bytes[1] << 8, bytes[2] | bytes[3] << 8)) / kStepsPerPixel);
+    keypoints.points.push_back(cv::Point2f(cv::Point(bytes[0] | bytes[1] << 8, bytes[2] | bytes[3] << 8)) /
+                               kStepsPerPixel);
     for (size_t k = 4; k < kPackedKeypointBytes; ++k) {
       for (const int root : {bytes[k] & 15, bytes[k] >> 4}) keypoints.descriptors.push_back(root * root);
     }

@@ -117,9 +117,8 @@ void Segmenter::FollowStandingOut(const cv::Mat& image, const cv::Mat& unexplain
   const std::vector<cv::Rect> before = std::exchange(followed_, {});
   if (before.empty() && cv::countNonZero(unexplained) < MinObjectArea(image.size()) / 2) return;
   for (Region& region : StandingOut(image)) {
-    const bool known = std::ranges::any_of(before, [&](const cv::Rect& box) {
-      return Covered(box, region.box) > 0.6 && Covered(region.box, box) > 0.6;
-    });
+    const bool known = std::ranges::any_of(
+        before, [&](const cv::Rect& box) { return Covered(box, region.box) > 0.6 && Covered(region.box, box) > 0.6; });
     if (!known && cv::countNonZero(unexplained(region.box) & region.mask) < 0.25 * region.area) continue;
     followed_.push_back(region.box);
     Supersede(std::move(region), result.regions);

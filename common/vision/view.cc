@@ -21,7 +21,8 @@ void SmearOutwards(Cutout& cutout) {
     constexpr double kMeanWeight = 8;
     const cv::Vec4b sum = coarse.at<cv::Vec4b>(i);
     for (int c = 0; c < 3; ++c) {
-      smear.at<cv::Vec3b>(i)[c] = cv::saturate_cast<uchar>((255.0 * sum[c] + kMeanWeight * mean[c]) / (sum[3] + kMeanWeight));
+      smear.at<cv::Vec3b>(i)[c] =
+          cv::saturate_cast<uchar>((255.0 * sum[c] + kMeanWeight * mean[c]) / (sum[3] + kMeanWeight));
     }
   }
   cv::resize(smear, smear, cutout.picture.size());
@@ -54,7 +55,8 @@ Cutout Flipped(const Cutout& cutout, int axis) {
 }
 
 View MakeView(const Cutout& cutout, int max_keypoints) {
-  return {cutout.picture.size(), DetectKeypoints(cutout.picture, cutout.mask, max_keypoints), Describe(cutout.picture, cutout.mask)};
+  return {cutout.picture.size(), DetectKeypoints(cutout.picture, cutout.mask, max_keypoints),
+          Describe(cutout.picture, cutout.mask)};
 }
 
 }  // namespace koalition

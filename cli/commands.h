@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace koalition {
+
+void AddAgent(Command& program);
+void AddBackupCommands(Command& program);
+void AddCerts(Command& program);
+void AddConceptEdits(Command& concepts);
+void AddConceptReads(Command& concepts);
+void AddDemo(Command& program);
+void AddLearn(Command& program);
+void AddRecognize(Command& program);
+void AddServer(Command& program);
+void AddStatus(Command& program);
+
+}  // namespace koalition

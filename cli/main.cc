@@ -1,0 +1,36 @@
+#include <csignal>
+#include <cstdlib>
+#include <iostream>
+#include <opencv2/core/utility.hpp>
+#include <opencv2/core/utils/logger.hpp>
+
+#include "cli/commands.h"
+
+int main(int argc, char** argv) {
+  // We name each failure once, ourselves. Pictures here are too small to gain from OpenCV's threads.
+  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
+  cv::setNumThreads(0);
+  std::signal(SIGXFSZ, SIG_IGN);  // A quota is a full disk, not a reason to die.
+
+  koalition::Command program("Koalition lets a team of robots learn objects together, with no labels.");
+  AddDemo(program);
+  AddLearn(program);
+  AddRecognize(program);
+  koalition::Command& concepts = program.Group("concepts", "Look at and correct what the team knows");
+  AddConceptReads(concepts);
+  AddConceptEdits(concepts);
+  AddServer(program);
+  AddAgent(program);
+  AddStatus(program);
+  AddCerts(program);
+  AddBackupCommands(program);
+  const int status = program.Main(argc, argv);
+  // Everything of ours is closed. A camera's thread may still be inside its driver, so skip the libraries' destructors.
+  std::cout.flush();
+#ifdef __SANITIZE_ADDRESS__
+  return status;  // The leak check runs at a normal exit.
+#else
+  std::quick_exit(status);
+#endif
+}

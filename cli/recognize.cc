@@ -1,0 +1,115 @@
+#include <deque>
+#include <future>
+#include <thread>
+
+#include "absl/strings/str_format.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/target.h"
+#include "common/api/detections.h"
+#include "common/base/text.h"
+#include "common/vision/image_io.h"
+#include "robot_agent/annotator.h"
+
+namespace koalition {
+namespace {
+
+struct Flags {
+  Target target;
+  std::vector<std::string> images;
+  std::string cues = "all";
+  std::string annotate;
+};
+
+// A picture that cannot be read is no failure of the call: the line says why.
+absl::StatusOr<v1::RecognizedImage> RecognizeFile(const Client& client, const Path& path, const std::string& cues) {
+  v1::RecognizedImage line;
+  line.set_image(Printable(path.string()));
+  absl::StatusOr<std::string> bytes = ReadFile(path, kMaxImageBytes);
+  if (!bytes.ok()) return line.set_error(Printable(bytes.status().message())), line;
+  v1::RecognizeRequest request;
+  request.set_image(*std::move(bytes));
+  if (cues != "all") request.set_cues(cues == "shape" ? v1::RecognizeRequest::SHAPE : v1::RecognizeRequest::TEXTURE);
+  const auto response = client.Call<v1::RecognizeResponse>("Recognize", request);
+  if (absl::IsInvalidArgument(response.status()))
+    return line.set_error(absl::StrCat(line.image(), ": ", response.status().message())), line;
+  RETURN_IF_ERROR(response.status());
+  *line.mutable_detections() = response->detections();
+  return line;
+}
+
+void AddRows(const v1::RecognizedImage& line, Table& table) {
+  if (line.detections().empty()) table.push_back({line.image(), "nothing"});
+  for (const v1::Detection& found : line.detections()) {
+    const v1::Box& box = found.box();
+    table.push_back({line.image(), found.has_concept_id() ? found.concept_id() : "unknown", found.name(),
+                     Score(found.score()),
+                     absl::StrFormat("%d,%d %dx%d", box.x(), box.y(), box.width(), box.height())});
+  }
+}
+
+absl::Status Annotate(const Path& path, const v1::RecognizedImage& line, Annotator& annotator,
+                      std::map<std::string, int>& uses) {
+  ASSIGN_OR_RETURN(const cv::Mat picture, ReadImage(path));
+  std::vector<Label> labels;
+  for (const v1::Detection& detection : line.detections()) labels.push_back(ToLabel(detection));
+  // The suffix keeps it from replacing its own source.
+  const int use = ++uses[path.stem()];
+  return annotator.Write(Annotated(picture, labels),
+                         absl::StrCat(path.stem().string(), "-annotated", use > 1 ? std::to_string(use) : ""));
+}
+
+absl::Status Recognize(const Command& command, const Flags& flags, const std::vector<Path>& paths,
+                       const Client& client) {
+  Progress progress("images");
+  Annotator annotator(flags.annotate, 2);
+  std::map<std::string, int> uses;
+  Table table = {{"IMAGE", "CONCEPT", "NAME", "SCORE", "BOX"}};
+  std::deque<std::future<absl::StatusOr<v1::RecognizedImage>>> calls;
+  const size_t window = std::min(8U, std::thread::hardware_concurrency()) + 2;
+  size_t skipped = 0;
+  for (size_t done = 0; done < paths.size(); ++done, calls.pop_front()) {
+    while (calls.size() < window && done + calls.size() < paths.size()) {
+      calls.push_back(std::async(std::launch::async, RecognizeFile, client, paths[done + calls.size()], flags.cues));
+    }
+    ASSIGN_OR_RETURN(const v1::RecognizedImage line, calls.front().get());
+    if (command.json() || line.has_error()) progress.Clear();
+    if (command.json()) PrintJson(line);
+    if (line.has_error()) {
+      if (paths.size() == 1) return absl::InvalidArgumentError(line.error());
+      PrintError(line.error());
+      ++skipped;
+      continue;
+    }
+    AddRows(line, table);
+    if (!flags.annotate.empty()) RETURN_IF_ERROR(Annotate(paths[done], line, annotator, uses));
+    progress.Show(static_cast<int64_t>(done) + 1, std::ssize(paths));
+  }
+  progress.Clear();
+  if (!command.json()) PrintTable(table);
+  return SkippedInput(skipped, "image");
+}
+
+}  // namespace
+
+void AddRecognize(Command& program) {
+  Command& command = program.Add("recognize", "Find and name the objects in pictures",
+                                 "koalition recognize --data-dir team photo.jpg more-photos/");
+  auto& flags = command.Keep<Flags>();
+  command.Option("IMAGE", "", flags.images, "Pictures, or folders of them; each stands alone", Command::kRequired);
+  flags.target.AddTo(command);
+  command.Choice("--cues", {"all", "shape", "texture"}, flags.cues, "Which cues decide");
+  command.Option("--annotate", "OUT", flags.annotate, "Write annotated pictures to a folder, a video, or one picture");
+  command.Run([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const std::vector<Path> paths, ImagePaths(flags.images));
+    if (HasImageExtension(flags.annotate)) {
+      std::error_code missing;
+      RETURN_IF_ERROR(Require(paths.size() == 1, "--annotate needs a folder or a video for several images"));
+      RETURN_IF_ERROR(Require(!std::filesystem::equivalent(paths[0], flags.annotate, missing),
+                              "--annotate would replace the image itself"));
+    }
+    return flags.target.With([&](const Client& client) { return Recognize(command, flags, paths, client); });
+  });
+}
+
+}  // namespace koalition

@@ -1,0 +1,42 @@
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/signals.h"
+#include "cli/target.h"
+#include "common/base/log.h"
+#include "concept_server/coordinator.h"
+
+namespace koalition {
+namespace {
+
+struct Flags {
+  NodeFlags node;
+  std::string listen = Address{"127.0.0.1"}.ToString();
+};
+
+absl::Status Serve(const Command& command, Flags& flags) {
+  CatchStopSignals();
+  CoordinatorOptions options{.data_folder = flags.node.data_dir};
+  options.on_verdict = [](const v1::Sighting& sighting, const std::string& id) {
+    Log(LogLevel::kInfo, VerdictLine(sighting, id));
+  };
+  ASSIGN_OR_RETURN(options.listen, Address::Parse(flags.listen));
+  ASSIGN_OR_RETURN(auto node, flags.node.Open(v1::COORDINATOR));
+  ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Start(std::move(node), options));
+  PrintOutcome(command, "listening on " + coordinator->address().ToString());
+  while (!StopRequested()) SleepSeconds(0.1);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddServer(Command& program) {
+  Command& command = program.Add("server", "Run the coordinator",
+                                 "koalition server --data-dir team --listen 0.0.0.0:7421 --certs certs/coordinator");
+  auto& flags = command.Keep<Flags>();
+  flags.node.AddTo(command);
+  command.Option("--listen", "HOST:PORT", flags.listen, "Where robots and queries reach it");
+  flags.node.AddCertificates(command);
+  command.Run([&] { return Serve(command, flags); });
+}
+
+}  // namespace koalition

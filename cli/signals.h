@@ -1,0 +1,10 @@
+#pragma once
+
+namespace koalition {
+
+// For commands that run until told to stop. From now on SIGTERM and SIGINT set StopRequested, and a second one kills.
+// A closed standard output no longer does.
+void CatchStopSignals();
+bool StopRequested();
+
+}  // namespace koalition

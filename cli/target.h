@@ -1,0 +1,50 @@
+#pragma once
+
+#include "cli/command.h"
+#include "common/api/client.h"
+#include "common/base/files.h"
+
+namespace koalition {
+
+class Node;
+
+// The options that say which data folder a node runs on, and as whom.
+class NodeFlags {
+ public:
+  // Adds --data-dir and --profile.
+  void AddTo(Command& command, Command::Need need = Command::kRequired);
+  void AddCertificates(Command& command);
+
+  // Holds the folder for as long as these flags last. With no --data-dir, the node is in memory. A node with a role
+  // makes a missing folder; one with none takes the folder's.
+  absl::StatusOr<std::unique_ptr<Node>> Open(v1::Role role, const std::string& name = "");
+  absl::StatusOr<std::shared_ptr<const Credentials>> LoadCredentials() const;
+
+  std::string data_dir;
+  std::string profile;
+  std::string certs;
+
+ private:
+  Descriptor lock_;
+};
+
+// The options that say whom a query goes to. With --data-dir it goes through the same API, served in this process.
+class Target {
+ public:
+  void AddTo(Command& command);
+
+  // Runs `work` with a client, and closes everything again.
+  absl::Status With(const std::function<absl::Status(const Client&)>& work);
+
+ private:
+  absl::Status WithServer(const std::function<absl::Status(const Client&)>& work) const;
+
+  const Command* command_ = nullptr;
+  NodeFlags node_;
+  std::string server_;
+};
+
+// The images among `paths`, with each folder replaced by those in it.
+absl::StatusOr<std::vector<Path>> ImagePaths(const std::vector<std::string>& paths);
+
+}  // namespace koalition

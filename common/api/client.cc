@@ -1,0 +1,53 @@
+#include "common/api/client.h"
+
+#include <grpcpp/channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+namespace koalition {
+
+absl::StatusOr<Client> Client::Connect(const Address& address, const Credentials* credentials) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<grpc::Channel> channel, Dial(address, credentials, kAnyNodeHost));
+  const auto deadline = std::chrono::system_clock::now() + std::chrono::seconds(4);
+  grpc_connectivity_state state = channel->GetState(true);
+  while (state != GRPC_CHANNEL_READY && state != GRPC_CHANNEL_TRANSIENT_FAILURE &&
+         channel->WaitForStateChange(state, deadline)) {
+    state = channel->GetState(true);
+  }
+  if (state == GRPC_CHANNEL_READY) return Client(channel);
+  return absl::UnavailableError(
+      absl::StrCat("cannot reach ", address.ToString(), ": no node answers there",
+                   credentials != nullptr ? " with this team's certificates" : ", or it needs --certs"));
+}
+
+absl::Status Client::Call(const char* method, const google::protobuf::Message& request,
+                          google::protobuf::Message& response) const {
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + std::chrono::minutes(5));
+  grpc::CompletionQueue queue;
+  grpc::TemplatedGenericStub<google::protobuf::Message, google::protobuf::Message> stub(channel_);
+  const auto call = stub.PrepareUnaryCall(&context, absl::StrCat("/koalition.v1.Koalition/", method), request, &queue);
+  call->StartCall();
+  grpc::Status status;
+  call->Finish(&response, &status, nullptr);
+  void* tag = nullptr;
+  bool ok = false;
+  queue.Next(&tag, &ok);
+  if (status.error_code() == grpc::StatusCode::UNIMPLEMENTED) {
+    return absl::UnimplementedError("only a coordinator takes edits, and that node is an agent");
+  }
+  return FromGrpc(status);
+}
+
+absl::StatusOr<std::vector<v1::Concept>> Client::AllConcepts() const {
+  std::vector<v1::Concept> concepts;
+  v1::ListConceptsRequest request;
+  do {
+    ASSIGN_OR_RETURN(const auto page, Call<v1::ListConceptsResponse>("ListConcepts", request));
+    concepts.insert(concepts.end(), page.concepts().begin(), page.concepts().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return concepts;
+}
+
+}  // namespace koalition

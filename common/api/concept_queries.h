@@ -1,0 +1,20 @@
+#pragma once
+
+#include "common/knowledge/tables.h"
+#include "koalition/v1/api.pb.h"
+
+// The tables, as the public API tells them.
+
+namespace koalition {
+
+v1::Sighting DescribeSighting(const Tables& tables, const RecordId& id);
+
+// With its sightings and their verdicts, and with `edits` those too.
+v1::Concept DescribeConcept(const Tables& tables, const v1::ConceptRow& row, bool edits);
+
+v1::ListConceptsResponse ListConcepts(const Tables& tables, const v1::ListConceptsRequest& request);
+
+// A confusion is open until the two are merged, separated by an operator, or seen in one frame.
+v1::ListConfusionsResponse ListConfusions(const Tables& tables);
+
+}  // namespace koalition

@@ -1,0 +1,80 @@
+#include "common/api/pictures.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "common/api/lookup.h"
+#include "common/knowledge/view_codec.h"
+#include "common/vision/drawing.h"
+#include "common/vision/image_io.h"
+
+namespace koalition {
+namespace {
+
+constexpr size_t kMaxStrips = 80;
+
+std::string Draw(const std::vector<Strip>& strips, int columns) {
+  return strips.empty() ? "" : EncodeJpeg(ContactSheet(strips, columns), 92);
+}
+
+// The four views of `own` that look most like one of `other`, nearest first.
+std::vector<Cutout> MostAlike(const std::vector<Cutout>& own, const std::vector<Cutout>& other) {
+  std::vector<Signature> signatures;
+  signatures.reserve(other.size());
+  for (const Cutout& cutout : other) signatures.push_back(Sign(cutout.picture, cutout.mask));
+  std::multimap<float, Cutout> ranked;
+  for (const Cutout& cutout : own) {
+    const Signature signature = Sign(cutout.picture, cutout.mask);
+    float least = 9;
+    for (const Signature& each : signatures) least = std::min(least, Distance(signature, each));
+    ranked.emplace(least, cutout);
+  }
+  std::vector<Cutout> chosen;
+  for (auto entry = ranked.begin(); entry != ranked.end() && chosen.size() < 4; ++entry)
+    chosen.push_back(entry->second);
+  return chosen;
+}
+
+}  // namespace
+
+std::string VerdictName(v1::VerdictKind kind) {
+  if (kind == v1::VERDICT_KIND_UNSPECIFIED) return "not judged";
+  return absl::StrReplaceAll(absl::AsciiStrToLower(v1::VerdictKind_Name(kind)), {{"_", " "}});
+}
+
+std::vector<Cutout> LoadCutouts(Node& node, const std::string& sighting_id) {
+  const absl::StatusOr<std::string> blob = node.Read([&](Transaction& transaction) {
+    const auto row = transaction.tables.Sighting(FindSighting(transaction.tables, sighting_id).value_or(""));
+    return row ? transaction.journal.blobs().Get(row->blob()).value_or("") : "";
+  });
+  return DecodeCutouts(blob.value_or("")).value_or(std::vector<Cutout>());
+}
+
+std::string DrawConcept(Node& node, const v1::Concept& described) {
+  std::vector<Strip> strips;
+  for (const v1::Sighting& sighting : described.sightings()) {
+    if (sighting.views() == 0 || strips.size() == kMaxStrips) continue;
+    strips.push_back(
+        {absl::StrFormat("%s  %s, frames %d-%d: %s", sighting.id(), sighting.robot(), sighting.first_frame(),
+                         sighting.last_frame(), VerdictName(sighting.verdict().kind())),
+         LoadCutouts(node, sighting.id())});
+  }
+  return Draw(strips, 1);
+}
+
+std::string DrawConfusions(Node& node, const v1::ListConfusionsResponse& confusions) {
+  std::vector<Strip> strips;
+  for (const v1::Confusion& confusion : confusions.confusions()) {
+    if (strips.size() == kMaxStrips) break;
+    const v1::Comparison& other = confusion.other();
+    const std::vector<Cutout> left = LoadCutouts(node, confusion.sighting());
+    const std::vector<Cutout> right = LoadCutouts(node, other.sighting());
+    strips.push_back({absl::StrCat(confusion.concept_id(), " ", confusion.name()), MostAlike(left, right)});
+    strips.push_back({absl::StrFormat("%s %s (%s, %.2f)", other.concept_id(), confusion.other_name(),
+                                      VerdictName(other.kind()), other.score()),
+                      MostAlike(right, left)});
+  }
+  return Draw(strips, 2);
+}
+
+}  // namespace koalition

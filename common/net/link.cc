@@ -1,0 +1,58 @@
+#include "common/net/link.h"
+
+#include <atomic>
+
+#include "common/base/log.h"
+#include "common/base/worker.h"
+#include "common/sync/session.h"
+
+namespace koalition {
+namespace {
+
+constexpr double kTickSeconds = 0.5;
+constexpr double kMaxMessagesPerSecond = 5000;
+
+}  // namespace
+
+absl::Status RunLink(Node& node, std::optional<Identity> neighbour, const Stream& stream) {
+  std::mutex mutex;
+  Session session(node, std::move(neighbour));
+  absl::Status failure = session.Tick();
+  // The Hello goes first, so that a neighbour that is refused can see why.
+  for (const v1::SyncMessage& hello : session.TakeOutgoing()) stream.write(hello);
+  std::atomic<bool> writing = false;
+  Worker writer([&] {
+    std::unique_lock lock(mutex);
+    if (failure.ok()) {
+      failure = session.Tick();
+      if (!failure.ok()) stream.cancel();
+    }
+    const std::vector<v1::SyncMessage> messages = session.TakeOutgoing();
+    writing = true;
+    lock.unlock();
+    for (const v1::SyncMessage& message : messages) stream.write(message);
+    writing = false;
+    return kTickSeconds;
+  });
+  const std::shared_ptr<void> subscription = node.Subscribe([&] { writer.Wake(); });
+
+  RateLimit limit(kMaxMessagesPerSecond, kMaxMessagesPerSecond);
+  for (v1::SyncMessage message; stream.read(&message);) {
+    while (!limit.Take(node.clock().Seconds())) SleepSeconds(0.01);
+    const std::lock_guard lock(mutex);
+    failure = session.Receive(message);
+    if (!failure.ok()) break;
+    writer.Wake();
+  }
+  absl::Status result;
+  {
+    const std::lock_guard lock(mutex);
+    result = std::exchange(failure, absl::CancelledError());
+    session.TakeOutgoing();
+  }
+  // Cancelling would hide the reason from the neighbour, so do it only if a write is stuck.
+  if (!WaitUntil([&] { return !writing; }, 0.2)) stream.cancel();
+  return result;
+}
+
+}  // namespace koalition

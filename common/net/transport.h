@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "common/journal/certificates.h"
+#include "common/net/address.h"
+
+namespace grpc {
+class Channel;
+class Server;
+class Service;
+class Status;
+}  // namespace grpc
+
+// gRPC, set up for poor Wi-Fi and mutual TLS. With null credentials, both ends keep to loopback.
+
+namespace koalition {
+
+// Fails for an address that may not be used without certificates, and says how to make them.
+absl::Status CheckReachableSafely(const Address& address, const Credentials* credentials);
+
+// A connection of its own. The server's certificate must be for `host`: kAnyNodeHost or kCoordinatorHost.
+absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Address& address, const Credentials* credentials,
+                                                    const char* host);
+
+// A gRPC server, with health checks and reflection. It cancels its calls when it goes.
+class Listener {
+ public:
+  // With no address it serves this process alone. The services must outlive it.
+  static absl::StatusOr<std::unique_ptr<Listener>> Start(const std::optional<Address>& address,
+                                                         const Credentials* credentials,
+                                                         const std::vector<grpc::Service*>& services);
+  ~Listener();
+
+  // With the port that the system chose, if that was 0.
+  const Address& address() const { return address_; }
+  std::shared_ptr<grpc::Channel> InProcessChannel();
+
+ private:
+  Listener() = default;
+
+  Address address_;
+  std::unique_ptr<grpc::Server> server_;
+};
+
+grpc::Status ToGrpc(const absl::Status& status);
+absl::Status FromGrpc(const grpc::Status& status);
+
+}  // namespace koalition

@@ -1,0 +1,51 @@
+#include "concept_server/coordinator.h"
+
+#include "common/api/concept_queries.h"
+#include "common/api/node_status.h"
+#include "common/base/log.h"
+#include "common/net/fleet_service.h"
+#include "concept_server/edit_service.h"
+
+namespace koalition {
+
+Coordinator::Coordinator(std::unique_ptr<Node> node, CoordinatorOptions options)
+    : node_(std::move(node)),
+      options_(std::move(options)),
+      roster_(node_->clock()),
+      judge_(*node_, Budget(), [this](const RecordId& id) { Announce(id); }),
+      worker_([this] { return Step(); }),
+      subscription_(node_->Subscribe([this] { worker_.Wake(); })),
+      fleet_service_(MakeFleetService(
+          *node_,
+          [this](const v1::LiveReport& report, const std::string& host) { return roster_.Report(report, host); },
+          [] { return true; })),
+      api_service_(MakeApiService(*node_, [this] { return Status(); })) {}
+
+absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(std::unique_ptr<Node> node,
+                                                                CoordinatorOptions options) {
+  std::unique_ptr<Coordinator> started(new Coordinator(std::move(node), std::move(options)));
+  ASSIGN_OR_RETURN(started->listener_,
+                   Listener::Start(started->options_.listen, started->node().author().credentials.get(),
+                                   {started->fleet_service_.get(), started->api_service_.get()}));
+  return started;
+}
+
+double Coordinator::Step() {
+  const absl::StatusOr<bool> more = judge_.Step();
+  if (!more.ok()) Log(LogLevel::kError, absl::StrCat("cannot judge: ", more.status().message()));
+  return more.value_or(false) ? 0 : 0.25;
+}
+
+void Coordinator::Announce(const RecordId& id) {
+  if (!options_.on_verdict) return;
+  const auto described = node_->Read([&](Transaction& transaction) {
+    return std::pair(DescribeSighting(transaction.tables, id), transaction.tables.RootOf(id));
+  });
+  if (described.ok() && !described->second.empty()) options_.on_verdict(described->first, ConceptId(described->second));
+}
+
+absl::StatusOr<v1::TeamStatus> Coordinator::Status() {
+  return TeamStatus(*node_, OwnStatus(*node_, options_.data_folder), roster_.Robots());
+}
+
+}  // namespace koalition

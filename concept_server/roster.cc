@@ -1,0 +1,85 @@
+#include "concept_server/roster.h"
+
+#include <algorithm>
+
+#include "common/net/address.h"
+
+namespace koalition {
+namespace {
+
+constexpr double kConnectedSeconds = 5;
+constexpr double kPeerSeconds = 3600;  // A robot out of the coordinator's range may well be in its peers'.
+constexpr size_t kMaxRuns = 20'000;
+
+// Where others can reach a robot that listens at `listen` and calls from `caller_host`. Empty if nowhere.
+std::string PublicAddress(const std::string& listen, const std::string& caller_host) {
+  absl::StatusOr<Address> address = Address::Parse(listen);
+  if (!address.ok()) return "";
+  const auto local = [](const std::string& host) {
+    return host.starts_with("127.") || host == "::1" || host == "localhost";
+  };
+  if (local(address->host) && !local(caller_host)) return "";
+  if (address->IsEveryInterface()) address->host = caller_host;
+  return address->ToString();
+}
+
+}  // namespace
+
+v1::LiveReply Roster::Report(const v1::LiveReport& report, const std::string& caller_host) {
+  const double now = clock_.Seconds();
+  const Key key(report.status().name(), report.run());
+  const std::lock_guard lock(mutex_);
+  if (runs_.size() >= kMaxRuns && !runs_.contains(key)) return {};
+  Run& run = runs_.try_emplace(key, Run{.first_seconds = now}).first->second;
+  run.last_seconds = now;
+  run.status = report.status();
+  run.status.set_role(v1::ROBOT);
+  run.status.set_address(PublicAddress(report.status().address(), caller_host));
+  for (auto other = runs_.lower_bound({key.first, ""}); other != runs_.end() && other->first.first == key.first;) {
+    other = other->second.last_seconds < now - kConnectedSeconds ? runs_.erase(other) : std::next(other);
+  }
+  return PeersOf(key);
+}
+
+// The robots form a ring, and each dials the next two, so that each has at most four peers however large the team.
+v1::LiveReply Roster::PeersOf(const Key& key) const {
+  std::vector<const std::string*> ring;
+  size_t own = 0;
+  for (const auto& [other, run] : runs_) {
+    if (other == key) own = ring.size();
+    if (!run.status.address().empty() && run.last_seconds > clock_.Seconds() - kPeerSeconds)
+      ring.push_back(&run.status.address());
+  }
+  const bool listens = !runs_.at(key).status.address().empty();
+  v1::LiveReply reply;
+  for (size_t step = 1; step <= 2 && step <= ring.size(); ++step) {
+    // In a small ring two robots would dial each other.
+    const bool doubled = 2 * step > ring.size() || (2 * step == ring.size() && own >= step);
+    if (!listens || !doubled) reply.add_peers(*ring[(own + step - (listens ? 0 : 1)) % ring.size()]);
+  }
+  return reply;
+}
+
+std::vector<v1::NodeStatus> Roster::Robots() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<v1::NodeStatus> robots;
+  for (const auto& [key, run] : runs_) {
+    bool replaced = false;
+    bool twin = false;
+    for (auto other = runs_.lower_bound({key.first, ""}); other != runs_.end() && other->first.first == key.first;
+         ++other) {
+      if (other->first == key) continue;
+      replaced |= other->second.first_seconds > run.last_seconds;
+      twin |= other->second.last_seconds > run.first_seconds;
+    }
+    if (replaced) continue;
+    v1::NodeStatus& status = robots.emplace_back(run.status);
+    const double silence = clock_.Seconds() - run.last_seconds;
+    status.set_connected(silence < kConnectedSeconds);
+    status.set_last_contact_seconds(std::round(silence * 10) / 10);
+    status.set_duplicate_name(twin);
+  }
+  return robots;
+}
+
+}  // namespace koalition

@@ -1,0 +1,1 @@
+koalition_library(simulator SOURCES drawn_object.cc turntable.cc USES robot_agent)

@@ -1,0 +1,1 @@
+koalition_library(team SOURCES demo.cc local_team.cc USES concept_server robot_agent simulator)
