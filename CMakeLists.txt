@@ -7,7 +7,7 @@ endif()
 
 project(koalition VERSION 0.1.0 LANGUAGES C CXX)
 
-option(KOALITION_TESTS "Build the tests" ON)
+option(KOALITION_TESTS "Build the tests" OFF)
 option(KOALITION_WERROR "Treat warnings as errors" OFF)
 set(KOALITION_SANITIZE "" CACHE STRING "The value for -fsanitize, such as address,undefined")
 
@@ -30,3 +30,7 @@ add_subdirectory(concept_server)
 add_subdirectory(simulator)
 add_subdirectory(team)
 add_subdirectory(cli)
+if(KOALITION_TESTS)
+  add_subdirectory(testing)
+  add_subdirectory(integration_tests)
+endif()

@@ -57,6 +57,7 @@ absl::Status Watch(const Command& command, const Flags& flags, Agent& agent, Fra
     Print(command, object, absl::StrCat("frame ", object.frame(), ": ", ToLabel(object.detection()).text));
   };
   options.go_on = [&](int64_t frames) {
+    if (flags.source.starts_with("demo:")) SleepSeconds(1 / flags.fps);  // It stands in for a camera.
     if (source.length() > 0) progress.Show(frames, source.length());
     return !StopRequested();
   };

@@ -1,2 +1,3 @@
 koalition_library(concept_server SOURCES coordinator.cc edit_service.cc edits.cc judge.cc roster.cc USES api)
 target_compile_options(concept_server PRIVATE -O1)
+koalition_test(concept_server_test SOURCES coordination_test.cc)

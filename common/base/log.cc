@@ -29,6 +29,7 @@ spdlog::logger& Logger() {
 
 spdlog::level::level_enum ToSpdlog(LogLevel level) {
   if (level == LogLevel::kInfo) return spdlog::level::info;
+  if (level == LogLevel::kNone) return spdlog::level::off;
   return level == LogLevel::kWarning ? spdlog::level::warn : spdlog::level::err;
 }
 

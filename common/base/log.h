@@ -7,7 +7,7 @@ namespace koalition {
 
 // Logs go to standard error. Each call site may write a burst of 20 lines and then one every 10 s; the next line
 // that gets through says how many were dropped. Thread-safe.
-enum class LogLevel { kInfo, kWarning, kError };
+enum class LogLevel { kInfo, kWarning, kError, kNone };
 
 void SetLogLevel(LogLevel lowest_shown);
 void Log(LogLevel level, const std::string& message, std::source_location site = std::source_location::current());

@@ -23,7 +23,9 @@ absl::Status Reconcile(Store& store, NodeOptions& options) {
     return absl::FailedPreconditionError(
         absl::StrCat("the data folder was made with the profile '", profile, "', not '", options.profile->name, "'"));
   }
-  ASSIGN_OR_RETURN(options.profile, FindProfile(profile));
+  if (options.profile == nullptr) {
+    ASSIGN_OR_RETURN(options.profile, FindProfile(profile));
+  }
   Author& author = options.author;
   const bool open = author.role == v1::ROLE_UNSPECIFIED;
   ASSIGN_OR_RETURN(const v1::Role role,

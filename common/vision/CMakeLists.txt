@@ -6,3 +6,4 @@ koalition_library(vision
 # These loop over pixels, and -O2 does not vectorise.
 set_source_files_properties(background.cc camera_motion.cc cues.cc difference.cc ground.cc
   PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+koalition_test(vision_test SOURCES image_io_test.cc matching_test.cc)

@@ -1,0 +1,26 @@
+# From the project's root: docker build -f deploy/Dockerfile -t koalition .
+ARG BASE_IMAGE=debian:bookworm-slim
+
+FROM ${BASE_IMAGE} AS runtime
+RUN apt-get update -qq \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        libgrpc++1.51 libhwy1 libopencv-calib3d406 libopencv-objdetect406 libopencv-videoio406 libspdlog1.10 \
+        libsqlite3-0 >/dev/null \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --groups video --home-dir /data --create-home koalition
+USER koalition
+WORKDIR /data
+EXPOSE 7421
+# With certificates, set KOALITION_CERTS. An agent needs --listen for this.
+HEALTHCHECK --interval=10s --timeout=8s --start-period=10s CMD ["koalition", "status", "--server", "127.0.0.1:7421"]
+ENTRYPOINT ["koalition"]
+
+FROM ${BASE_IMAGE} AS build
+WORKDIR /source
+COPY scripts/install-packages scripts/packages.txt scripts/
+RUN scripts/install-packages build
+COPY . .
+RUN scripts/build
+
+FROM runtime
+COPY --from=build /source/build/koalition /usr/local/bin/

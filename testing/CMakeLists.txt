@@ -1,0 +1,17 @@
+koalition_library(test_support SOURCES failing_disk.cc nodes.cc scenes.cc USES team)
+koalition_library(testing SOURCES main.cc USES test_support GTest::gmock rapidcheck)
+target_compile_options(test_support PRIVATE -O1)
+
+if(KOALITION_SANITIZE MATCHES fuzzer)
+  add_custom_target(fuzzers)
+  foreach(name record_fuzzer sync_fuzzer)
+    add_executable(${name} ${name}.cc)
+    target_link_libraries(${name} PRIVATE test_support -fsanitize=fuzzer)
+    add_dependencies(fuzzers ${name})
+  endforeach()
+else()
+  # Compiled, so that the linter sees them and they cannot rot.
+  add_library(fuzzers OBJECT record_fuzzer.cc sync_fuzzer.cc)
+  target_link_libraries(fuzzers PRIVATE test_support)
+  target_compile_options(fuzzers PRIVATE -O0)
+endif()

@@ -1,0 +1,33 @@
+#include "testing/scenes.h"
+
+#include <opencv2/imgproc.hpp>
+
+namespace koalition {
+
+cv::Mat DrawRoom(uint64_t seed, cv::Size size) {
+  SeededRandom random(seed);
+  cv::Mat room(size, CV_8UC3, cv::Scalar(130, 140, 150));
+  for (int i = 0; i < size.area() / 600; ++i) {
+    const cv::Rect box{random.Below(size.width) - 20, random.Below(size.height) - 20, 4 + random.Below(70),
+                       4 + random.Below(70)};
+    const double level = random.Uniform(70, 170);
+    const cv::Scalar colour{level + random.Uniform(-20, 20), level, level + random.Uniform(-20, 20)};
+    cv::rectangle(room, box, colour, i % 3 == 0 ? 2 : cv::FILLED);
+  }
+  return room;
+}
+
+Cutout DrawCutout(uint64_t object, double azimuth_degrees, uint64_t camera) {
+  const DrawnObject drawn(object);
+  const cv::Mat picture = DrawnCamera(camera).Shoot(&drawn, azimuth_degrees);
+  const Segmentation segmentation = SegmentPicture(picture);
+  return CutOut(picture, segmentation.size, segmentation.regions.at(0), DefaultProfile().cutout_side);
+}
+
+NewSighting DrawSighting(uint64_t object, double from_degrees, int views, uint64_t camera) {
+  NewSighting sighting{.last_frame = views - 1};
+  for (int i = 0; i < views; ++i) sighting.cutouts.push_back(DrawCutout(object, from_degrees + 20 * i, camera));
+  return sighting;
+}
+
+}  // namespace koalition
