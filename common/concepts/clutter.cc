@@ -12,14 +12,15 @@ namespace {
 
 constexpr int kMaxSceneSide = 800;
 constexpr int kMaxSceneKeypoints = 2000;
-constexpr int kMinInliers = 10;
 
-std::optional<Placement> PlaceView(const View& view, const Keypoints& scene) {
+std::optional<Placement> PlaceView(const View& view, const Keypoints& scene, int min_inliers) {
   // The ratio test needs many rivals to mean anything, so the view's features choose among the scene's.
   std::vector<Match> matches = RatioMatches(NearestSearch(view.keypoints.descriptors), scene, 0.8);
-  if (matches.size() < kMinInliers) return std::nullopt;
+  if (matches.size() < min_inliers) return std::nullopt;
   for (Match& match : matches) std::swap(match.query, match.known);
-  return Place(scene, view.keypoints, matches, 4, matches.size() >= size_t{2} * kMinInliers);
+  // The more matches there are, the more agree by chance.
+  const std::optional<Placement> placement = Place(scene, view.keypoints, matches, 4, matches.size() >= 20);
+  return placement && placement->inliers >= min_inliers + matches.size() / 10 ? placement : std::nullopt;
 }
 
 }  // namespace
@@ -30,21 +31,22 @@ bool SamePlace(const Detection& a, const Detection& b) {
   return std::max(Covered(first, second), Covered(second, first)) > 0.6;
 }
 
-std::vector<Detection> FindInClutter(const cv::Mat& picture, const cv::Rect& area, const Library& library) {
+std::vector<Detection> FindInClutter(const cv::Mat& picture, const cv::Rect& area, int min_inliers,
+                                     const Library& library) {
   if (area.empty() || library.concepts.empty()) return {};
   const cv::Mat image = Shrink(picture(area), kMaxSceneSide);
   const double scale = 1.0 * area.width / image.cols;
   const Keypoints scene = DetectKeypoints(image, {}, kMaxSceneKeypoints);
-  if (scene.size() < kMinInliers) return {};
+  if (scene.size() < min_inliers) return {};
 
   std::vector<std::pair<int, Detection>> found;
   for (const auto& known : library.concepts) {
     for (const auto& sighting : known->sightings) {
       const std::shared_ptr<const Views> views = library.load(sighting->id);
       for (const View& view : *views) {
-        const std::optional<Placement> placement = PlaceView(view, scene);
-        if (!placement || placement->inliers < kMinInliers) continue;
-        Detection detection{{known, Probability(0.5 * (placement->inliers - kMinInliers + 3))}};
+        const std::optional<Placement> placement = PlaceView(view, scene, min_inliers);
+        if (!placement) continue;
+        Detection detection{{known, Probability(0.5 * (placement->inliers - min_inliers + 3))}};
         const auto [width, height] = view.size;
         for (const cv::Point corner : {cv::Point(0, 0), {width, 0}, {width, height}, {0, height}}) {
           detection.outline.push_back(cv::Point(Moved(placement->homography, corner) * scale) + area.tl());

@@ -1,6 +1,7 @@
 #include "common/concepts/evidence.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "common/concepts/shape.h"
 
@@ -10,24 +11,32 @@ namespace {
 // Most cues count by the log of their distance; the floor is the distance that noise alone causes.
 double Log(double distance, double floor = 0.02) { return std::log(distance + floor); }
 
-// For each of the query's patches, the squared distance to the nearest patch of any of the views.
-std::vector<int32_t> PatchDistances(const NearestSearch& search, std::span<const std::vector<uint8_t>* const> views) {
-  constexpr int32_t kFar = 400'000;
-  std::vector<int32_t> best;
-  for (const std::vector<uint8_t>* patches : views) {
-    const std::vector<Neighbours> nearest = search.Scan(*patches);
-    best.resize(nearest.size(), kFar);
-    for (size_t i = 0; i < best.size(); ++i) best[i] = std::min(best[i], nearest[i].first);
-  }
-  return best;
+// The geometric mean of the patches' distances, which a few on a side never seen do not spoil.
+double TypicalDistance(const std::vector<Neighbours>& nearest) {
+  double sum = 0;
+  for (const Neighbours& each : nearest) sum += std::log(static_cast<float>(std::min(each.first, 400'000) + 30));
+  return nearest.empty() ? 1 : std::exp(sum / 2 / static_cast<double>(nearest.size())) / 200;
 }
 
-// The geometric mean, which a few patches on a side never seen do not spoil.
-double TypicalDistance(const std::vector<int32_t>& squares) {
-  if (squares.empty()) return 1;
-  double sum = 0;
-  for (const int32_t square : squares) sum += std::log(static_cast<float>(square + 30));
-  return std::exp(sum / 2 / static_cast<double>(squares.size())) / 200;
+// Patches are relative to the object's mean colour, which depends on the side that shows and on the camera. This
+// shifts their colours by what matching patches typically differ, and a little more, as matches understate it.
+std::vector<uint8_t> Recoloured(std::vector<uint8_t> patches, const std::vector<uint8_t>& known,
+                                const std::vector<Neighbours>& nearest) {
+  if (nearest.empty() || known.empty()) return patches;
+  std::vector<int> sums(nearest.size());
+  for (const int channel : kPatchChannels) {
+    const auto sum = [channel](const std::vector<uint8_t>& rows, size_t row) {
+      return std::accumulate(&rows[row * kRowBytes + channel], &rows[row * kRowBytes + channel + kPatchSamples], 0);
+    };
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] = sum(known, nearest[i].index) - sum(patches, i);
+    std::ranges::nth_element(sums, sums.begin() + std::ssize(sums) / 2);
+    const int median = sums[sums.size() / 2];
+    const int shift = cvRound(1.3 * median / kPatchSamples);
+    for (size_t at = channel; at < patches.size(); at += kRowBytes) {
+      for (size_t i = at; i < at + kPatchSamples; ++i) patches[i] = cv::saturate_cast<uint8_t>(patches[i] + shift);
+    }
+  }
+  return patches;
 }
 
 struct Pairing {
@@ -60,8 +69,9 @@ double ShapeScore(const View& query, std::span<const View* const> known) {
 double TextureScore(int verified_matches) { return std::min(1.0, verified_matches / 8.0); }
 
 double SameSideEvidence(const View& a, const View& b, int verified_matches) {
+  const bool grey = a.cues.signature.grey || b.cues.signature.grey;  // Without colour, more things look alike.
   return 20 * DetailCorrelation(a.cues, b.cues) - 4 * Log(Distance(a.cues.signature, b.cues.signature), 1e-3) -
-         2 * Log(Distance(a.cues.silhouette, b.cues.silhouette)) + std::log1p(verified_matches) - 22.2;
+         2 * Log(Distance(a.cues.silhouette, b.cues.silhouette)) + std::log1p(verified_matches) - (grey ? 23.7 : 22.2);
 }
 
 Query::Side::Side(View described)
@@ -107,36 +117,44 @@ Query::Evidence Query::Weigh(std::span<const View* const> known) const {
     }
     return distance;
   };
-  double patches = 2;
+  // Each of the query's patches finds its like in the four nearest views, as it is or mirrored.
   int matches = 0;
+  std::vector<uint8_t> known_patches[2];
+  std::vector<Neighbours> nearest[2];
   for (const int side : {0, 1}) {
-    std::vector<const std::vector<uint8_t>*> nearest;
+    int count = 0;
     for (const Pairing& pairing : pairings) {
-      if (pairing.side != side || nearest.size() == 4) continue;
-      if (side == 0 && nearest.size() < 2)
+      if (pairing.side != side || ++count > 4) continue;
+      if (side == 0 && count <= 2)
         matches = std::max(matches, VerifiedMatches(view(), keypoint_search_, *pairing.known));
-      nearest.push_back(&pairing.known->cues.patches);
+      known_patches[side].insert(known_patches[side].end(), pairing.known->cues.patches.begin(),
+                                 pairing.known->cues.patches.end());
     }
-    patches = std::min(patches, TypicalDistance(PatchDistances(sides_[side].patches(in_colour), nearest)));
+    nearest[side] = sides_[side].patches(in_colour).Scan(known_patches[side]);
   }
+  const int best = TypicalDistance(nearest[1]) < TypicalDistance(nearest[0]) ? 1 : 0;
+  const NearestSearch recoloured(Recoloured(sides_[best].view.cues.patches, known_patches[best], nearest[best]),
+                                 in_colour ? kColourPatchBytes : kGreyPatchBytes);
+  const double patches = TypicalDistance(recoloured.Scan(known_patches[best]));
   // Blank patches match anything. How well the view matches itself upside down says how much a match tells.
-  const double by_chance =
-      TypicalDistance(PatchDistances(sides_[0].patches(in_colour), std::array{&upside_down_patches_}));
-  const double local = Log(patches) - 0.4 * Log(by_chance);
+  const double by_chance = TypicalDistance(sides_[0].patches(in_colour).Scan(upside_down_patches_));
   const double texture = Log(matches, 3);
-  const double contrast = std::clamp(view().cues.contrast, -5.0F, -3.2F);
+  const double contrast = std::clamp(view().cues.contrast + 4.0, -1.0, 1.0);
   const double outline = Log(least(&Cues::outline));
   const double silhouette = Log(least(&Cues::silhouette));
   const double layout = Log(least([](const Cues& cues) -> const auto& { return cues.signature.layout; }));
 
-  Evidence evidence{.signature = pairings[0].distance, .in_colour = in_colour};
+  Evidence evidence{.signature = pairings[0].distance + 0.02F, .in_colour = in_colour};
   if (in_colour) {
-    evidence.colours = least(&Cues::colours);
+    evidence.colours = least(&Cues::colours) + 0.05F;
+    const double colour = 8.5 * evidence.colours + 4 * Log(least(&Cues::shades));
+    const double local = 13 * Log(patches) - 4.5 * Log(by_chance);
+    // The smoother the object, the more its shape has to tell.
+    const double shape = (3.5 - 2.5 * contrast) * silhouette + (2.5 - 3 * contrast) * outline + 8 * layout;
     // These two grow with the change of viewpoint, and so excuse the other distances.
-    const double viewpoint = 13.5 * Log(least(&Cues::edges)) +
-                             2 * Log(least([](const Cues& cues) -> const auto& { return cues.signature.tones; }), 0.03);
-    evidence.log_odds = -15 * local - 11 * evidence.colours - 8 * layout - 2.7 * silhouette - 2.5 * outline +
-                        1.5 * texture + 5 * contrast + viewpoint + 8.2;
+    const double tones = least([](const Cues& cues) -> const auto& { return cues.signature.tones; });
+    const double viewpoint = (14 - 11 * contrast) * Log(least(&Cues::edges)) + 2 * Log(tones, 0.03);
+    evidence.log_odds = 1.5 * texture + 7 * contrast + viewpoint - local - colour - shape - 14.1;
   } else {
     const double brightness = Log(std::abs(view().cues.brightness - pairings[0].known->cues.brightness), 0.15);
     // Without colour, compare only the bands' brightness, which is all that a grey view has.
@@ -145,23 +163,23 @@ Query::Evidence Query::Weigh(std::span<const View* const> known) const {
       for (size_t i = 0; i < grey.size(); i += 3) grey[i] = cues.bands[i];
       return grey;
     }));
-    evidence.log_odds =
-        -8.7 * local - 5.5 * layout - silhouette - 2.7 * brightness - 2.3 * bands + 1.8 * texture - contrast - 32.6;
+    evidence.log_odds = -9.5 * Log(patches) + 2 * Log(by_chance) - contrast + 1.5 * texture - 3 * brightness -
+                        2.5 * bands - 6 * layout - 1.5 * silhouette - 33;
   }
   return evidence;
 }
 
 double Crowding(const std::vector<Query::Evidence>& candidates) {
-  // The mean log distance of the three runners-up, below that at which concepts are simply unlike.
-  const auto nearness = [&](float Query::Evidence::*cue, double floor, double unlike) {
+  // The mean log distance of the three runners-up, relative to that beyond which a concept is no look-alike.
+  const auto nearness = [&](float Query::Evidence::*distance, double unlike) {
     std::vector<double> logs(4, 0);
     for (const Query::Evidence& candidate : candidates) {
-      if (candidate.in_colour) logs.push_back(Log(candidate.*cue, floor) - std::log(unlike));
+      if (candidate.in_colour) logs.push_back(std::log(candidate.*distance / unlike));
     }
     std::ranges::sort(logs);
     return (logs[1] + logs[2] + logs[3]) / 3;
   };
-  return 9.7 * nearness(&Query::Evidence::signature, 0.02, 0.7) + 4.3 * nearness(&Query::Evidence::colours, 0.05, 0.65);
+  return 10 * nearness(&Query::Evidence::signature, 0.7) + 5 * nearness(&Query::Evidence::colours, 0.65);
 }
 
 }  // namespace koalition

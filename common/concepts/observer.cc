@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "common/vision/people.h"
-
 namespace koalition {
 namespace {
 
 constexpr int kMinFrames = 4;
+constexpr int kDoubtfulShare = 3;  // So many frames with a doubtful outline count as one.
 constexpr float kDistinctDistance = 0.17F;
 constexpr double kQuietSeconds = 3;  // With no new view for this long, a sighting ends.
 constexpr size_t kMaxLooks = 32;
@@ -16,14 +15,15 @@ constexpr size_t kMaxRemembered = 256;  // Signatures and neighbours of a track 
 }  // namespace
 
 const char* Observer::Pass::Fault() const {
-  if (frames < kMinFrames) return "too brief";
-  if (walks || person_votes * 2 > person_checks) return "a person";
+  if (frames - doubtful_frames + doubtful_frames / kDoubtfulShare < kMinFrames) return "too brief";
+  if (person) return "a person";
   return restlessness > 0.55 * (frames - 1) ? "no steady shape" : nullptr;
 }
 
 // Returns whether the look is a new view.
 bool Observer::Add(const Frame& frame, const Segmentation& segmentation, const Region& region, Look look, Pass& pass) {
   if (pass.frames == 0 || !segmentation.still) pass.start = region.box;
+  pass.doubtful_frames += region.doubtful ? 1 : 0;
   if (pass.frames++ > 0) pass.restlessness += Distance(look.signature, pass.latest.signature);
   const auto alike = [&](const Signature& other) { return Distance(look.signature, other) < kDistinctDistance; };
   const bool distinct =
@@ -31,16 +31,11 @@ bool Observer::Add(const Frame& frame, const Segmentation& segmentation, const R
   if (pass.frames == 1 || (distinct && !pass.open)) pass.sighting.first_frame = frame.index;
   pass.sighting.last_frame = frame.index;
   if (distinct) {
-    ++pass.person_checks;
-    // The detector takes some bottles for people, but a bottle is convex.
-    if (Solidity(region) < 0.9 &&
-        ShowsPerson(frame.image, FullBox(region.box, segmentation.size, frame.image.size()))) {
-      ++pass.person_votes;
-    }
     // An upright thing that changes shape as it crosses a still scene is walking.
-    const bool upright = region.box.height > 1.2 * region.box.width;
+    pass.upright &= region.box.height > region.box.width;
     const bool travelled = std::abs(region.box.x - pass.start.x) > 1.5 * std::max(region.box.width, pass.start.width);
-    pass.walks |= upright && travelled && pass.restlessness > 0.15 * pass.frames;
+    pass.person |= pass.upright && travelled && pass.restlessness > 0.15 * pass.frames;
+    look.surroundings = CropSurroundings(frame.image, segmentation.size, region);
     pass.looks.push_back(look);
     pass.open = true;
     pass.new_view_seconds = frame.seconds;
@@ -55,6 +50,14 @@ void Observer::Close(Pass& pass, std::vector<NewSighting>& sightings) {
   pass.looks = {looks.back()};
   pass.open = false;
   if (pass.Fault() != nullptr) return;
+  std::vector<const Surroundings*> surroundings;
+  surroundings.reserve(looks.size());
+  for (const Look& look : looks) surroundings.push_back(&look.surroundings);
+  const double margin = PersonMargin(surroundings);
+  // Less evidence will do where people have just been, or for something that stays upright.
+  pass.person = margin > (seconds_ < crowded_until_seconds_ ? 0.35 : pass.upright ? 1 : 1.5);
+  if (margin > 1.8) crowded_until_seconds_ = seconds_ + 15;
+  if (pass.person) return;
   if (pass.sent.size() > kMaxRemembered) pass.sent.clear();
   for (const Look& look : looks) pass.sent.push_back(look.signature);
   // Drop the views that their neighbours stand in for best. The two ends stay: they meet other robots' passes.
@@ -74,6 +77,7 @@ void Observer::End(Pass& pass, std::vector<NewSighting>& sightings) {
 }
 
 Observer::Result Observer::Observe(const Frame& frame) {
+  seconds_ = frame.seconds;
   Segmentation segmentation = segmenter_.Segment(frame);
   std::vector<Region>& regions = segmentation.regions;
   std::vector<Cutout> cutouts(regions.size());
@@ -93,9 +97,10 @@ Observer::Result Observer::Observe(const Frame& frame) {
     if (update.tracks[i] == 0) continue;
     Pass& pass = passes_[update.tracks[i]];
     pass.sighting.track = update.tracks[i];
+    const bool was_settled = pass.Fault() == nullptr;
     const bool new_view = Add(frame, segmentation, regions[i], {cutouts[i], signatures[i]}, pass);
     result.objects.push_back(
-        {update.tracks[i], regions[i], cutouts[i], pass.Fault() == nullptr, new_view || pass.frames == kMinFrames});
+        {update.tracks[i], regions[i], cutouts[i], pass.Fault() == nullptr, new_view || !was_settled});
   }
   for (const Seen& seen : result.objects) {
     std::set<uint64_t>& beside = passes_[seen.track].sighting.beside;
@@ -108,7 +113,7 @@ Observer::Result Observer::Observe(const Frame& frame) {
     if (auto ended = passes_.extract(track)) End(ended.mapped(), result.sightings);
   }
   for (auto& [track, pass] : passes_) {
-    const bool quiet = frame.seconds - pass.new_view_seconds > kQuietSeconds && pass.frames >= kMinFrames;
+    const bool quiet = frame.seconds - pass.new_view_seconds > kQuietSeconds && pass.Fault() == nullptr;
     if (pass.open && (quiet || pass.looks.size() >= kMaxLooks)) Close(pass, result.sightings);
   }
   return result;

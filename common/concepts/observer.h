@@ -7,6 +7,7 @@
 
 #include "common/concepts/profile.h"
 #include "common/concepts/tracker.h"
+#include "common/vision/people.h"
 #include "common/vision/view.h"
 
 namespace koalition {
@@ -51,6 +52,7 @@ class Observer {
   struct Look {
     Cutout cutout;
     Signature signature;
+    Surroundings surroundings;  // Never leaves the robot.
   };
   // What has been seen of one track.
   struct Pass {
@@ -59,12 +61,12 @@ class Observer {
     std::vector<Signature> sent;
     Look latest;
     int frames = 0;
+    int doubtful_frames = 0;
     bool open = true;  // Some of `looks` are in no sighting yet.
     double new_view_seconds = 0;
-    int person_checks = 0;
-    int person_votes = 0;
-    cv::Rect start;  // Where it was when the camera last moved.
-    bool walks = false;
+    cv::Rect start;       // Where it was when the camera last moved.
+    bool upright = true;  // Taller than wide in every view.
+    bool person = false;
     double restlessness = 0;  // The sum of its changes of looks from frame to frame.
 
     // Why it is no object, or null.
@@ -81,6 +83,8 @@ class Observer {
   std::map<uint64_t, Pass> passes_;
   std::map<std::string, uint64_t> rejections_;
   int cut_regions_ = 0;
+  double seconds_ = 0;
+  double crowded_until_seconds_ = 0;
 };
 
 }  // namespace koalition

@@ -34,7 +34,8 @@ std::vector<Detection> RecognizePicture(const cv::Mat& picture, const Classifier
   if (!profile.published_method && cues == CueChoice::kAll) {
     cv::Rect area = segmentation.plain ? cv::Rect() : cv::Rect({}, picture.size());
     for (const cv::Rect& box : unnamed) area |= box;
-    for (Detection& found : FindInClutter(picture, area, library)) {
+    // On a plain ground the other cues have already said no, so it takes more matches to overrule them.
+    for (Detection& found : FindInClutter(picture, area, segmentation.plain ? 12 : 6, library)) {
       const auto overlaps = [&](const Detection& other) { return SamePlace(found, other); };
       std::erase_if(detections, [&](const Detection& other) { return !other.recognition.match && overlaps(other); });
       if (std::ranges::none_of(detections, overlaps)) detections.push_back(std::move(found));

@@ -23,7 +23,8 @@ std::vector<bool> Tracker::FindOcclusions(const std::vector<Region>& regions) {
     track.covered = false;
     const auto overlap = [&](const Region& region) { return Overlap(track.Predicted(), region.box); };
     const auto best = std::ranges::max_element(regions, {}, overlap);
-    if (best != regions.end() && track.frames >= kEstablishedFrames && Covered(track.Predicted(), best->box) > 0.4) {
+    const bool present = track.frames >= kEstablishedFrames && track.missed == 0;
+    if (best != regions.end() && present && Covered(track.Predicted(), best->box) > 0.4) {
       claims[best - regions.begin()].push_back(&track);
     }
   }
@@ -50,9 +51,10 @@ Tracker::Update Tracker::Step(const Segmentation& segmentation, const std::vecto
           std::min(cv::norm(centre - Centre(track.Predicted())), cv::norm(centre - Centre(track.box))) / size;
       const double growth = std::abs(std::log(1.0 * regions[r].area / track.area));
       const double change = Distance(signatures[r], track.signature);
-      const bool follows = track.unseen == 0 ? gap < 0.8 && growth < 0.7 && change < 1 &&
-                                                   ColourDistance(signatures[r], track.signature) < 0.5
-                                             : gap < 2 && growth < 0.5 && change < 0.6;
+      const double recolouring = ColourDistance(signatures[r], track.signature);
+      const bool follows = track.unseen == 0
+                               ? gap < 0.8 && growth < 0.7 && change + recolouring < 1.1 && recolouring < 0.5
+                               : gap < 2 && growth < 0.5 && change < 0.6;
       if (follows) pairs.emplace_back(change + 0.2 * gap, t, r);
     }
   }

@@ -12,7 +12,6 @@ constexpr size_t kShortlist = 6;
 constexpr double kFuseFrom = 0.9;  // A wrong fusion spreads to every robot.
 constexpr double kConfusedFrom = 0.01;
 constexpr double kNameFrom = 0.5;
-constexpr float kRepeatDistance = 0.2F;
 
 // A concept with its views in memory.
 struct Candidate {
@@ -91,12 +90,19 @@ VerdictKind KindWithoutFusing(const Comparison& comparison) {
   return comparison.texture >= kAlpha ? VerdictKind::kConfusedByTexture : VerdictKind::kComplementary;
 }
 
+// Every side of an apple has much the same signature, but not the same markings.
+bool AddsNothing(const View& view, const View& known) {
+  return Distance(view.cues.signature, known.cues.signature) < 0.35F &&
+         DetailCorrelation(view.cues, known.cues) > 0.55F;
+}
+
 std::vector<std::string> Repeats(const Views& views, const Candidate& candidate) {
   std::map<std::string, int> counts;
   for (const View& view : views) {
-    const auto [distance, index] = Nearest(view, candidate);
-    if (distance > kRepeatDistance) return {};
-    ++counts[*candidate.sighting_ids[index]];
+    const auto twin =
+        std::ranges::find_if(candidate.views, [&](const View* known) { return AddsNothing(view, *known); });
+    if (twin == candidate.views.end()) return {};
+    ++counts[*candidate.sighting_ids[twin - candidate.views.begin()]];
   }
   std::vector<std::string> ids;
   ids.reserve(counts.size());

@@ -122,19 +122,16 @@ void StoreRoots(const cv::Mat& histogram, std::span<uint8_t> bytes, float unit =
   roots.convertTo(cv::Mat(1, flat.cols, CV_8U, bytes.data()), CV_8U, unit);
 }
 
-// Brightness counts relative to its mean. Of the mean colour only half counts, as a camera's cast moves it.
-cv::Mat ColourHistogram(const Canvas& canvas, cv::Vec3i bins) {
-  const cv::Vec3f low(-1.2F, -1, -1.2F);
-  const cv::Vec3f high(1, 2, 1.8F);
-  const cv::Vec3f origin = canvas.mean.mul({1, 0.5F, 0.5F}) + low;
+// `place` maps a pixel's colour to three numbers from 0 to 1.
+template <typename Place>
+cv::Mat Histogram(const Canvas& canvas, cv::Vec3i bins, Place place) {
   cv::Mat_<float> histogram(1, bins[0] * bins[1] * bins[2], 0.0F);
   for (int i = 0; i < kSide * kSide; ++i) {
     if (canvas.cover(i) < 0.5F) continue;
     int cell = 0;
-    cv::Vec3f share;
+    cv::Vec3f share = place(canvas.colour(i));
     for (int c = 0; c < 3; ++c) {
-      const auto last = static_cast<float>(bins[c] - 1);
-      const float at = std::clamp((canvas.colour(i)[c] - origin[c]) / (high[c] - low[c]) * last, 0.0F, last - 1e-3F);
+      const float at = std::clamp(share[c], 0.0F, 0.9999F) * static_cast<float>(bins[c] - 1);
       share[c] = at - static_cast<float>(static_cast<int>(at));
       cell = cell * bins[c] + static_cast<int>(at);
     }
@@ -148,6 +145,23 @@ cv::Mat ColourHistogram(const Canvas& canvas, cv::Vec3i bins) {
     }
   }
   return histogram;
+}
+
+// Brightness counts relative to its mean. Of the mean colour only half counts, as a camera's cast moves it.
+cv::Mat ColourHistogram(const Canvas& canvas, cv::Vec3i bins) {
+  const cv::Vec3f lowest = canvas.mean.mul({1, 0.5F, 0.5F}) - cv::Vec3f(1.2F, 1, 1.2F);
+  return Histogram(canvas, bins, [&](const cv::Vec3f& colour) {
+    return (colour - lowest).mul({1 / 2.2F, 1 / 3.0F, 1 / 3.0F});
+  });
+}
+
+// Two tomatoes differ by less than a bin of that histogram, but each has its own spread of shades.
+cv::Mat ShadeHistogram(const Canvas& canvas) {
+  const auto squeezed = [](float value, float knee) { return 0.5F + 0.5F * value / (std::abs(value) + knee); };
+  return Histogram(canvas, {8, 20, 20}, [&](const cv::Vec3f& colour) {
+    const cv::Vec3f offset = colour - canvas.mean;
+    return cv::Vec3f(squeezed(offset[0], 0.3F), squeezed(offset[1], 0.12F), squeezed(offset[2], 0.12F));
+  });
 }
 
 void StoreTones(const Canvas& canvas, Bytes<32>& tones) {
@@ -205,9 +219,9 @@ std::vector<uint8_t> Patches(const Canvas& canvas, const cv::Mat& gradients) {
                            std::clamp(y + 2 * (k / 3 - 1), 0, kHalf - 1));
         for (int d = 0; d < kDirections; ++d) total += shares[k * kDirections + d] = edges(at)[d];
         const cv::Vec4f sum = colours(at) + colours(y, x) * 0.05F;
-        patch[72 + k] = Byte(128 + 0.5F * kScale * sum[0] / sum[3]);
-        patch[kGreyPatchBytes + k] = Byte(100 + kScale * sum[1] / sum[3]);
-        patch[kGreyPatchBytes + 9 + k] = Byte(100 + kScale * sum[2] / sum[3]);
+        patch[kPatchChannels[0] + k] = Byte(128 + 0.5F * kScale * sum[0] / sum[3]);
+        patch[kPatchChannels[1] + k] = Byte(100 + kScale * sum[1] / sum[3]);
+        patch[kPatchChannels[2] + k] = Byte(100 + kScale * sum[2] / sum[3]);
       }
       for (int k = 0; k < shares.size(); ++k)
         patch[k] = static_cast<uint8_t>(0.85F * kScale * std::sqrt(shares[k] / total) + 0.5F);
@@ -288,6 +302,7 @@ Cues Describe(const cv::Mat& picture, const cv::Mat& mask) {
   StoreRoots(outline, cues.outline);
   StoreRoots(Pooled(edges, 12), cues.edges);
   StoreRoots(ColourHistogram(canvas, {8, 24, 24}), cues.colours);
+  StoreRoots(ShadeHistogram(canvas), cues.shades);
   StoreBands(canvas, cues.bands);
   for (int i = 0; i < kSide * kSide; ++i) {
     cues.thumbnail[i] =

@@ -36,11 +36,16 @@ struct GlobalCues {
   Bytes<288> outline;     // Directions of the outline, in 6x6 cells.
   Bytes<1152> edges;      // Directions of inner edges, in 12x12 cells.
   Bytes<4608> colours;    // A fine histogram of colour.
+  Bytes<3200> shades;     // A histogram of colour relative to its mean, finest near the mean.
   Bytes<32> bands;        // Mean colour in 8 bands from top to bottom, which turning the object changes little.
   Bytes<static_cast<size_t>(kThumbnailSide) * kThumbnailSide> thumbnail;  // Log brightness; 0 off the object.
   float brightness;                                                       // The mean of log brightness.
   float contrast;                                                         // The log of how much fine texture there is.
 };
+
+// Where a patch has its 9 samples of brightness, red over green, and yellow over blue.
+inline constexpr std::array<int, 3> kPatchChannels = {72, 84, 93};
+inline constexpr int kPatchSamples = 9;
 
 // The first this many bytes of a patch describe edges, brightness and position; the rest, colour.
 inline constexpr int kGreyPatchBytes = 84;

@@ -74,11 +74,11 @@ cv::Mat Shadows(const cv::Mat& image, const cv::Mat& expected, const cv::Mat& ch
     if (rim_length < 10) continue;
     const cv::Mat steps = ratio_edges(patch.box);
     const double depth = 200 - cv::mean(ratio(patch.box), patch.mask)[0];
-    const bool soft = cv::mean(steps, rim)[0] < 0.33 * depth;
+    const bool soft = cv::mean(steps, rim)[0] < std::max(0.33 * depth, 9.0);
     const cv::Mat textured = (ground_edges(patch.box) > 16) & Morph(patch.mask, cv::MORPH_ERODE, 7);
     const int textured_area = cv::countNonZero(textured);
     const bool sheer = textured_area > 20 && cv::countNonZero((steps < 8) & textured) > 0.7 * textured_area;
-    if (sheer || (soft && textured_area <= 20)) shadows(patch.box) |= patch.mask;
+    if (sheer || (soft && (textured_area <= 20 || depth < 40))) shadows(patch.box) |= patch.mask;
   }
   return Morph(shadows, cv::MORPH_DILATE, 3);
 }

@@ -11,6 +11,7 @@ struct Region {
   cv::Mat mask;              // The size of `box`; 255 on the region.
   int area = 0;              // In pixels.
   bool cut_by_edge = false;  // It reaches the picture's edge, so its outline is not the object's.
+  bool doubtful = false;     // Much of its outline is a guess, so it may be a piece of something, or nothing.
 };
 
 // The regions of a 0-or-255 picture that cover at least `min_area` pixels, largest first.

@@ -32,6 +32,7 @@ double OutlineSupport(const Region& region, const cv::Mat& image, const cv::Mat&
 
 void Supersede(Region better, std::vector<Region>& regions) {
   std::erase_if(regions, [&](const Region& other) { return Covered(other.box, better.box) > 0.5; });
+  better.doubtful = true;
   regions.push_back(std::move(better));
 }
 
@@ -78,6 +79,7 @@ Segmentation Segmenter::Segment(const Frame& frame) {
 void Segmenter::FindChanges(const cv::Mat& image, double seconds, Segmentation& result) {
   constexpr double kObjectSupport = 0.56;
   constexpr double kClearSupport = 0.66;
+  constexpr double kSureSupport = 0.8;
   constexpr double kGhostSupport = 0.35;
   constexpr double kAbsorbAfterSeconds = 3;
   const std::optional<Background::Expectation> expected = background_.Expect(image);
@@ -97,6 +99,10 @@ void Segmenter::FindChanges(const cv::Mat& image, double seconds, Segmentation& 
     if (support < kGhostSupport) ghosts(region.box) |= region.mask;
     // Doubtful outlines are usual only where parallax can cause them.
     if (support < (expected->moved ? kClearSupport : kObjectSupport) || Solidity(region) < 0.35) continue;
+    // Among other changes, a doubtful outline is that of a piece of something larger that has moved.
+    const int nearby = cv::countNonZero(changed(Grown(region.box, 10) & cv::Rect({}, image.size()))) - region.area;
+    region.doubtful = support < kSureSupport;
+    if (region.doubtful && !region.cut_by_edge && nearby > 0.2 * region.area) continue;
     if (!region.cut_by_edge) objects(region.box) |= region.mask;
     result.regions.push_back(std::move(region));
   }
