@@ -68,6 +68,7 @@ absl::Status RunAgent(const Command& command, Flags& flags) {
   CatchStopSignals();
   RETURN_IF_ERROR(Require(!flags.name.empty() || !flags.node.certs.empty(), "--name is required; see --help"));
   ASSIGN_OR_RETURN(const AgentOptions options, ToOptions(flags));
+  RETURN_IF_ERROR(Annotator::CheckSpares(flags.annotate, flags.source));
   ASSIGN_OR_RETURN(const auto source, Source(flags));
   ASSIGN_OR_RETURN(auto node, flags.node.Open(v1::ROBOT, flags.name));
   ASSIGN_OR_RETURN(const auto agent, Agent::Start(std::move(node), options));

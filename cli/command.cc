@@ -4,8 +4,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/cord.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_split.h"
 #include "common/base/files.h"
 #include "common/base/log.h"
 #include "common/base/release.h"
@@ -34,10 +35,25 @@ absl::StatusOr<std::map<std::string, std::vector<std::string>>> ReadConfig(const
   if (path.empty()) return values;
   ASSIGN_OR_RETURN(const std::string text, ReadFile(path, 1 << 20));
   RETURN_IF_ERROR(Require(text.find('\0') == std::string::npos, path, ": save it as UTF-8 text"));
-  std::istringstream lines{std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"))};
-  for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(lines)) {
+  // Line by line, because CLI11 would join the values of a key that is given twice.
+  const std::string cleaned = absl::StrReplaceAll(text, {{"\xEF\xBB\xBF", ""}, {"\xC2\xA0", " "}});
+  for (const absl::string_view line : absl::StrSplit(cleaned, absl::ByAnyChar("\r\n"))) {
+    std::istringstream stream{std::string(line)};
+    const std::vector<CLI::ConfigItem> items = CLI::ConfigTOML().from_config(stream);
+    if (items.empty()) continue;
+    const CLI::ConfigItem& item = items[0];
+    RETURN_IF_ERROR(Require(!absl::StrContains(line, '[') || absl::StrContains(line, ']'), path,
+                            ": write the list of '", item.name, "' on one line"));
     RETURN_IF_ERROR(Require(item.parents.empty(), path, ": it has no sections; put each key at the top"));
-    values["--" + absl::StrReplaceAll(absl::AsciiStrToLower(item.name), {{"_", "-"}})] = item.inputs;
+    std::vector<std::string> inputs = item.inputs;
+    for (std::string& input : inputs) {
+      RETURN_IF_ERROR(
+          Require(std::ranges::count(line, '"') % 2 == 0 && !input.starts_with("“") && !input.starts_with("‘"), path,
+                  ": '", item.name, "' has a curly or unclosed quote"));
+      if (const char* home = getenv("HOME"); home != nullptr && input.starts_with("~/")) input.replace(0, 1, home);
+    }
+    const std::string name = "--" + absl::StrReplaceAll(absl::AsciiStrToLower(item.name), {{"_", "-"}});
+    RETURN_IF_ERROR(Require(values.emplace(name, inputs).second, path, ": '", item.name, "' is given twice"));
   }
   return values;
 }

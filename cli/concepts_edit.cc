@@ -2,6 +2,7 @@
 #include "cli/output.h"
 #include "cli/target.h"
 #include "common/base/text.h"
+#include "common/concepts/recognition.h"
 #include "common/vision/image_io.h"
 
 namespace koalition {
@@ -93,7 +94,8 @@ absl::Status Teach(const Command& command, Flags& flags) {
   request.set_name(flags.name);
   for (const Path& path : paths) {
     ASSIGN_OR_RETURN(*request.add_images(), ReadFile(path, kMaxImageBytes));
-    RETURN_IF_ERROR(About(path.string(), DecodeImage(*request.images().rbegin()).status()));
+    // The coordinator checks this too, but does not know the file's name.
+    RETURN_IF_ERROR(About(path.string(), SubjectOf(*request.images().rbegin()).status()));
     RETURN_IF_ERROR(
         Require(request.ByteSizeLong() <= kMaxImageBytes, "the images are over 64 MiB together; teach them in turns"));
   }

@@ -38,6 +38,7 @@ absl::StatusOr<std::vector<LocalTeam::Robot>> Robots(const Flags& flags) {
     if (flags.annotate.empty()) continue;
     const Path target =
         flags.recordings.size() > 1 ? Annotator::ForRobot(flags.annotate, robot.name) : Path(flags.annotate);
+    for (const std::string& source : flags.recordings) RETURN_IF_ERROR(Annotator::CheckSpares(target, source));
     robot.annotator = std::make_unique<Annotator>(target, flags.fps);
   }
   return robots;

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
@@ -11,6 +13,9 @@ int main(int argc, char** argv) {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
   cv::setNumThreads(0);
+  // Each frame frees and takes the same few megabytes; handing them back to the kernel each time costs a tenth.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
   std::signal(SIGXFSZ, SIG_IGN);  // A quota is a full disk, not a reason to die.
 
   koalition::Command program("Koalition lets a team of robots learn objects together, with no labels.");

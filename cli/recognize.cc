@@ -53,10 +53,9 @@ absl::Status Annotate(const Path& path, const v1::RecognizedImage& line, Annotat
   ASSIGN_OR_RETURN(const cv::Mat picture, ReadImage(path));
   std::vector<Label> labels;
   for (const v1::Detection& detection : line.detections()) labels.push_back(ToLabel(detection));
-  // The suffix keeps it from replacing its own source.
   const int use = ++uses[path.stem()];
   return annotator.Write(Annotated(picture, labels),
-                         absl::StrCat(path.stem().string(), "-annotated", use > 1 ? std::to_string(use) : ""));
+                         absl::StrCat(path.stem().string(), use > 1 ? absl::StrCat("-", use) : ""));
 }
 
 absl::Status Recognize(const Command& command, const Flags& flags, const std::vector<Path>& paths,
@@ -87,6 +86,7 @@ absl::Status Recognize(const Command& command, const Flags& flags, const std::ve
   }
   progress.Clear();
   if (!command.json()) PrintTable(table);
+  RETURN_IF_ERROR(annotator.Finish());
   return SkippedInput(skipped, "image");
 }
 
@@ -102,12 +102,9 @@ void AddRecognize(Command& program) {
   command.Option("--annotate", "OUT", flags.annotate, "Write annotated pictures to a folder, a video, or one picture");
   command.Run([&]() -> absl::Status {
     ASSIGN_OR_RETURN(const std::vector<Path> paths, ImagePaths(flags.images));
-    if (HasImageExtension(flags.annotate)) {
-      std::error_code missing;
-      RETURN_IF_ERROR(Require(paths.size() == 1, "--annotate needs a folder or a video for several images"));
-      RETURN_IF_ERROR(Require(!std::filesystem::equivalent(paths[0], flags.annotate, missing),
-                              "--annotate would replace the image itself"));
-    }
+    RETURN_IF_ERROR(Require(paths.size() == 1 || !HasImageExtension(flags.annotate),
+                            "--annotate needs a folder or a video for several images"));
+    RETURN_IF_ERROR(Annotator::CheckSpares(flags.annotate, paths[0]));
     return flags.target.With([&](const Client& client) { return Recognize(command, flags, paths, client); });
   });
 }

@@ -8,7 +8,6 @@
 #include "common/base/text.h"
 #include "common/concepts/recognition.h"
 #include "common/knowledge/view_codec.h"
-#include "common/vision/image_io.h"
 #include "concept_server/judge.h"
 
 namespace koalition {
@@ -146,8 +145,7 @@ absl::StatusOr<v1::Concept> TeachConcept(Node& node, const v1::TeachConceptReque
                           kMaxTaughtImages, " images"));
   std::vector<std::string> blobs;
   for (const std::string& bytes : request.images()) {
-    const absl::StatusOr<cv::Mat> picture = DecodeImage(bytes);
-    const absl::StatusOr<Cutout> subject = picture.ok() ? SubjectOf(*picture) : picture.status();
+    const absl::StatusOr<Cutout> subject = SubjectOf(bytes);
     RETURN_IF_ERROR(About(absl::StrCat("image ", blobs.size() + 1), subject.status()));
     blobs.push_back(EncodeViews({*subject}, kMaxKeypoints, node.profile().max_view_bytes));
   }

@@ -92,6 +92,12 @@ TEST_F(Program, EachMistakeGetsOneLineThatNamesItsCause) {
   ExpectRefusal({"server", "--data-dir", "other", "--listen", address}, "Address already in use");
   ExpectRefusal({"server", "--data-dir", "other", "--listen", "0.0.0.0:0"}, "koalition certs init");
   ExpectRefusal({"learn", "--data-dir", "hub", "ada"}, "in use");
+  ExpectRefusal({"learn", "--data-dir", "team", "ada", "--annotate", "./ada/"}, "would write over ada");
+  for (const auto& [text, cause] :
+       {std::pair("data-dir = a\rdata_dir = b", "twice"), {"data-dir = \"a", "quote"}, {"data-dir = “a”", "quote"}}) {
+    ASSERT_OK(WriteFile(scratch_ / "bad.conf", text));
+    ExpectRefusal({"status", "--config", "bad.conf"}, cause);
+  }
   ExpectRefusal({"status", "--data-dir", "empty"}, "not a data folder");
   ExpectRefusal({"status", "--config", "typo.conf"}, "unknown key 'data-dri'");
   ExpectRefusal({"recognize", "--server", address, "huge.pgm"}, "9000x9000 is over the limit");
@@ -161,6 +167,8 @@ TEST_F(Program, VerifyFindsADamagedPicture) {
   database.at(database.find("JFIF")) = 'j';
   ASSERT_OK(WriteFile(scratch_ / "team/journal.sqlite", database));
   ExpectRefusal({"verify", "--data-dir", "team"}, "does not match its hash");
+  std::filesystem::resize_file(scratch_ / "team/journal.sqlite", 0);
+  ExpectRefusal({"verify", "--data-dir", "team"}, "missing or empty");
 }
 
 }  // namespace

@@ -155,7 +155,7 @@ TEST_F(Program, SigtermFinishesTheOpenSightingOfALiveSource) {
   Process ada(scratch_.path(), Robot("ada", "-") + Arguments{"--annotate", "seen"}, {}, "camera");
   const DrawnObject object(1);
   DrawnCamera lens(1);
-  for (int i = 0; !exists(scratch_ / "seen" / "000008.jpg"); ++i) {
+  for (int i = 0; !exists(scratch_ / "seen" / "000008-annotated.jpg"); ++i) {
     const std::string jpeg = EncodeJpeg(lens.Shoot(&object, 10 * i), 90);
     ASSERT_EQ(write(camera.get(), jpeg.data(), jpeg.size()), jpeg.size());
     ASSERT_TRUE(

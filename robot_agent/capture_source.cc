@@ -1,12 +1,31 @@
 #include "robot_agent/capture_source.h"
 
+#include <fstream>
 #include <opencv2/videoio.hpp>
 
-#include "absl/strings/ascii.h"
+#include "common/journal/store.h"
 #include "common/vision/image_io.h"
 
 namespace koalition {
 namespace {
+
+// Whether an AVI, MP4 or MOV file is shorter than its headers say. Frame counts cannot tell: a trimmed video, or one
+// from a webcam that dropped frames, also has fewer than it claims.
+bool IsCutShort(const std::string& path) {
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  const uint64_t size = file.tellg();
+  std::string header(16, 0);
+  for (uint64_t at = 0; file.seekg(static_cast<std::streamoff>(at)).read(header.data(), 16);) {
+    if (header.starts_with("RIFF")) return DecodeNumber(std::string(header.rend() - 8, header.rend() - 4)) > size;
+    if (at == 0 && header.substr(4, 4) != "ftyp") break;
+    uint64_t box = DecodeNumber(header.substr(0, 4));
+    if (box == 1) box = DecodeNumber(header.substr(8));
+    if (box < 8) break;
+    if (box > size - at) return header.substr(4, 4) == "mdat";
+    at += box;
+  }
+  return false;
+}
 
 class CaptureSource : public FrameSource {
  public:
@@ -31,36 +50,56 @@ class CaptureSource : public FrameSource {
                 name_, ": its frames are over the limit of ", kMaxImagePixels, " pixels"));
     const double rate = capture_.get(cv::CAP_PROP_FPS);
     if (rate > 0 && rate <= 1000) frames_per_second_ = rate;
-    // Other containers only estimate their length.
-    const std::string extension = absl::AsciiStrToLower(Path(source).extension().string());
-    exact_length_ = extension == ".avi" || extension == ".mp4" || extension == ".mov";
+    video_ = kind == Capture::kVideo;
+    cut_short_ = video_ && IsCutShort(source);
+    // Up to 4.6, OpenCV turns a phone's portrait video the wrong way.
+    upside_down_ = CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR <= 6 &&
+                   cvRound(capture_.get(cv::CAP_PROP_ORIENTATION_META)) % 180 != 0;
     if (kind == Capture::kVideo)
       length_ = static_cast<int64_t>(std::clamp(capture_.get(cv::CAP_PROP_FRAME_COUNT), 0.0, 1e9));
     return absl::OkStatus();
   }
 
   Result Next() override {
+    constexpr int kMaxDamagedFrames = 300;
     if (!capture_.isOpened()) return End();
-    Frame frame{.index = next_, .seconds = static_cast<double>(next_) / frames_per_second_};
-    try {
-      capture_.read(frame.image);
-    } catch (const cv::Exception&) {
-      frame.image.release();
+    if (image_.empty()) {
+      // A damaged frame fails just as the end does, so only a later frame tells them apart.
+      int failures = 0;
+      while (failures < (video_ ? kMaxDamagedFrames : 1) && !Read()) ++failures;
+      if (image_.empty()) {
+        capture_.release();
+        if (next_ > 0 && !cut_short_) return End();
+        return absl::DataLossError(absl::StrCat(name_, ": cannot read frame ", next_, " or any after it"));
+      }
+      if (failures > 0)
+        return absl::DataLossError(absl::StrCat(name_, ": damaged at frame ", std::exchange(next_, next_ + failures)));
     }
-    if (frame.image.type() == CV_8UC3 && !frame.image.empty()) return ++next_, frame;
-    capture_.release();
-    if (next_ > 0 && (!exact_length_ || next_ * 10 >= length_ * 9)) return End();
-    return absl::DataLossError(absl::StrCat(name_, ": cannot read frame ", next_, " or any after it"));
+    if (upside_down_) cv::flip(image_, image_, -1);
+    const int64_t index = next_++;
+    return Frame{std::exchange(image_, cv::Mat()), {}, index, static_cast<double>(index) / frames_per_second_};
   }
 
   int64_t length() const override { return length_; }
 
  private:
+  bool Read() {
+    try {
+      if (capture_.read(image_) && image_.type() == CV_8UC3) return true;
+    } catch (const cv::Exception&) {
+    }
+    image_.release();
+    return false;
+  }
+
   std::string name_;
   cv::VideoCapture capture_;
   double frames_per_second_ = kDefaultFramesPerSecond;
   int64_t length_ = 0;
-  bool exact_length_ = false;
+  bool video_ = false;
+  bool cut_short_ = false;
+  bool upside_down_ = false;
+  cv::Mat image_;  // Read, and not yet returned.
   int64_t next_ = 0;
 };
 

@@ -32,6 +32,7 @@ absl::Status Perception::Watch(FrameSource& source, const WatchOptions& options)
     }
   }
   Submit(observer_.Flush());
+  if (options.annotator != nullptr) status.Update(options.annotator->Finish());
   return status;
 }
 
@@ -87,7 +88,7 @@ void Perception::Submit(const std::vector<NewSighting>& sightings) {
 
 void Perception::NoteFault(const absl::Status& fault) {
   const std::string message = Printable(fault.message().substr(0, 1000));
-  Log(LogLevel::kWarning, absl::IsUnavailable(fault) ? message : "skipped " + message);
+  Log(LogLevel::kWarning, message);
   const std::lock_guard lock(mutex_);
   ++faults_;
   fault_ = message;

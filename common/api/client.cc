@@ -7,7 +7,8 @@
 namespace koalition {
 
 absl::StatusOr<Client> Client::Connect(const Address& address, const Credentials* credentials) {
-  ASSIGN_OR_RETURN(const std::shared_ptr<grpc::Channel> channel, Dial(address, credentials, kAnyNodeHost));
+  ASSIGN_OR_RETURN(const std::shared_ptr<grpc::Channel> channel,
+                   Dial(address, credentials, kAnyNodeHost, kMaxApiMessageBytes));
   const auto deadline = std::chrono::system_clock::now() + std::chrono::seconds(4);
   grpc_connectivity_state state = channel->GetState(true);
   while (state != GRPC_CHANNEL_READY && state != GRPC_CHANNEL_TRANSIENT_FAILURE &&

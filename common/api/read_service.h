@@ -33,8 +33,9 @@ class ReadService : public v1::Koalition::Service {
     if (const auto caller = Admit(node_, context->auth_context().get(), right); !caller.ok())
       return ToGrpc(caller.status());
     absl::StatusOr<Response> result = work();
-    if (result.ok()) *response = *std::move(result);
-    return ToGrpc(result.status());
+    if (!result.ok()) return ToGrpc(result.status());
+    *response = *std::move(result);
+    return grpc::Status::OK;
   }
 
   Node& node() { return node_; }

@@ -44,6 +44,11 @@ absl::Status WriteFile(const Path& path, absl::string_view content, int mode) {
   return SyncFolder(std::filesystem::absolute(path).parent_path());
 }
 
+bool Exists(const Path& path) {
+  std::error_code error;
+  return std::filesystem::exists(path, error) || error;
+}
+
 absl::Status MakeFolder(const Path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);

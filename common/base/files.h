@@ -36,6 +36,9 @@ absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes);
 // Replaces the file in one step: after a crash it holds all of the old content or all of the new.
 absl::Status WriteFile(const Path& path, absl::string_view content, int mode = 0644);
 
+// True also if it cannot be told, so that the next use of the path gives the real error.
+bool Exists(const Path& path);
+
 absl::Status MakeFolder(const Path& path);
 
 // Makes the folder's list of files durable.

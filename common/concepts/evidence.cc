@@ -74,14 +74,10 @@ double SameSideEvidence(const View& a, const View& b, int verified_matches) {
          2 * Log(Distance(a.cues.silhouette, b.cues.silhouette)) + std::log1p(verified_matches) - (grey ? 23.7 : 22.2);
 }
 
-Query::Side::Side(View described)
-    : view(std::move(described)),
-      grey_patches(view.cues.patches, kGreyPatchBytes),
-      colour_patches(view.cues.patches, kColourPatchBytes) {}
+double TextureEvidence(int verified_matches) { return 1.5 * std::log1p(verified_matches / 3.0); }
 
-Query::Query(const Cutout& cutout, int max_keypoints)
-    : sides_{Side(MakeView(cutout, max_keypoints)), Side(MakeView(Flipped(cutout, 1), 0))},
-      keypoint_search_(view().keypoints.descriptors),
+Query::Query(const Cutout& cutout)
+    : sides_{MakeView(cutout, 0), MakeView(Flipped(cutout, 1), 0)},
       upside_down_patches_(MakeView(Flipped(cutout, 0), 0).cues.patches) {}
 
 float Query::RoughDistance(const Concept& known) const {
@@ -90,18 +86,17 @@ float Query::RoughDistance(const Concept& known) const {
   for (const auto& sighting : known.sightings) {
     for (const Signature& signature : sighting->signatures) {
       colour = std::min(colour, ColourDistance(view().cues.signature, signature));
-      for (const Side& side : sides_)
-        layout = std::min(layout, Distance(side.view.cues.signature.layout, signature.layout));
+      for (const View& side : sides_) layout = std::min(layout, Distance(side.cues.signature.layout, signature.layout));
     }
   }
   return layout + colour;
 }
 
-Query::Evidence Query::Weigh(std::span<const View* const> known) const {
+Query::Evidence Query::Weigh(std::span<const View* const> known, bool contender) const {
   std::vector<Pairing> pairings;
   for (const View* other : known) {
     for (const int side : {0, 1})
-      pairings.push_back({Distance(sides_[side].view.cues.signature, other->cues.signature), other, side});
+      pairings.push_back({Distance(sides_[side].cues.signature, other->cues.signature), other, side});
   }
   std::ranges::stable_sort(pairings, {}, &Pairing::distance);
   // In a team of grey and colour cameras, the nearest view decides which kind of views is compared.
@@ -112,41 +107,41 @@ Query::Evidence Query::Weigh(std::span<const View* const> known) const {
   const auto least = [&](auto cue) {
     float distance = 2;
     for (const Pairing& pairing : pairings) {
-      distance = std::min(
-          distance, Distance(std::invoke(cue, sides_[pairing.side].view.cues), std::invoke(cue, pairing.known->cues)));
+      distance = std::min(distance,
+                          Distance(std::invoke(cue, sides_[pairing.side].cues), std::invoke(cue, pairing.known->cues)));
     }
     return distance;
   };
+  Evidence evidence{-100, pairings[0].distance + 0.02F, in_colour ? least(&Cues::colours) + 0.05F : 0, in_colour};
+  if (!contender) return evidence;
+
   // Each of the query's patches finds its like in the four nearest views, as it is or mirrored.
-  int matches = 0;
+  const int dimensions = in_colour ? kColourPatchBytes : kGreyPatchBytes;
+  const NearestSearch searches[2] = {NearestSearch(sides_[0].cues.patches, dimensions),
+                                     NearestSearch(sides_[1].cues.patches, dimensions)};
   std::vector<uint8_t> known_patches[2];
   std::vector<Neighbours> nearest[2];
   for (const int side : {0, 1}) {
     int count = 0;
     for (const Pairing& pairing : pairings) {
       if (pairing.side != side || ++count > 4) continue;
-      if (side == 0 && count <= 2)
-        matches = std::max(matches, VerifiedMatches(view(), keypoint_search_, *pairing.known));
+      if (side == 0 && count <= 2) evidence.nearest.push_back(pairing.known);
       known_patches[side].insert(known_patches[side].end(), pairing.known->cues.patches.begin(),
                                  pairing.known->cues.patches.end());
     }
-    nearest[side] = sides_[side].patches(in_colour).Scan(known_patches[side]);
+    nearest[side] = searches[side].Scan(known_patches[side]);
   }
   const int best = TypicalDistance(nearest[1]) < TypicalDistance(nearest[0]) ? 1 : 0;
-  const NearestSearch recoloured(Recoloured(sides_[best].view.cues.patches, known_patches[best], nearest[best]),
-                                 in_colour ? kColourPatchBytes : kGreyPatchBytes);
+  const NearestSearch recoloured(Recoloured(sides_[best].cues.patches, known_patches[best], nearest[best]), dimensions);
   const double patches = TypicalDistance(recoloured.Scan(known_patches[best]));
   // Blank patches match anything. How well the view matches itself upside down says how much a match tells.
-  const double by_chance = TypicalDistance(sides_[0].patches(in_colour).Scan(upside_down_patches_));
-  const double texture = Log(matches, 3);
+  const double by_chance = TypicalDistance(searches[0].Scan(upside_down_patches_));
   const double contrast = std::clamp(view().cues.contrast + 4.0, -1.0, 1.0);
   const double outline = Log(least(&Cues::outline));
   const double silhouette = Log(least(&Cues::silhouette));
   const double layout = Log(least([](const Cues& cues) -> const auto& { return cues.signature.layout; }));
 
-  Evidence evidence{.signature = pairings[0].distance + 0.02F, .in_colour = in_colour};
   if (in_colour) {
-    evidence.colours = least(&Cues::colours) + 0.05F;
     const double colour = 8.5 * evidence.colours + 4 * Log(least(&Cues::shades));
     const double local = 13 * Log(patches) - 4.5 * Log(by_chance);
     // The smoother the object, the more its shape has to tell.
@@ -154,7 +149,7 @@ Query::Evidence Query::Weigh(std::span<const View* const> known) const {
     // These two grow with the change of viewpoint, and so excuse the other distances.
     const double tones = least([](const Cues& cues) -> const auto& { return cues.signature.tones; });
     const double viewpoint = (14 - 11 * contrast) * Log(least(&Cues::edges)) + 2 * Log(tones, 0.03);
-    evidence.log_odds = 1.5 * texture + 7 * contrast + viewpoint - local - colour - shape - 14.1;
+    evidence.log_odds = 7 * contrast + viewpoint - local - colour - shape - 12.45;
   } else {
     const double brightness = Log(std::abs(view().cues.brightness - pairings[0].known->cues.brightness), 0.15);
     // Without colour, compare only the bands' brightness, which is all that a grey view has.
@@ -163,8 +158,8 @@ Query::Evidence Query::Weigh(std::span<const View* const> known) const {
       for (size_t i = 0; i < grey.size(); i += 3) grey[i] = cues.bands[i];
       return grey;
     }));
-    evidence.log_odds = -9.5 * Log(patches) + 2 * Log(by_chance) - contrast + 1.5 * texture - 3 * brightness -
-                        2.5 * bands - 6 * layout - 1.5 * silhouette - 33;
+    evidence.log_odds = -9.5 * Log(patches) + 2 * Log(by_chance) - contrast - 3 * brightness - 2.5 * bands -
+                        6 * layout - 1.5 * silhouette - 31.35;
   }
   return evidence;
 }
@@ -179,7 +174,7 @@ double Crowding(const std::vector<Query::Evidence>& candidates) {
     std::ranges::sort(logs);
     return (logs[1] + logs[2] + logs[3]) / 3;
   };
-  return 10 * nearness(&Query::Evidence::signature, 0.7) + 5 * nearness(&Query::Evidence::colours, 0.65);
+  return 8 * nearness(&Query::Evidence::signature, 0.7) + 4.5 * nearness(&Query::Evidence::colours, 0.65);
 }
 
 }  // namespace koalition

@@ -25,10 +25,10 @@ double SameSideEvidence(const View& a, const View& b, int verified_matches);
 // One view, prepared for comparison with many concepts.
 class Query {
  public:
-  Query(const Cutout& cutout, int max_keypoints);
+  explicit Query(const Cutout& cutout);
 
-  const View& view() const { return sides_[0].view; }
-  const NearestSearch& keypoint_search() const { return keypoint_search_; }
+  // It has no SIFT features.
+  const View& view() const { return sides_[0]; }
 
   // A quick distance to a concept, for shortlisting.
   float RoughDistance(const Concept& known) const;
@@ -38,26 +38,20 @@ class Query {
     float signature = 0;  // The least distance between signatures.
     float colours = 0;    // The least distance between colour histograms.
     bool in_colour = false;
+    std::vector<const View*> nearest;  // The views that are worth matching SIFT features with.
   };
 
-  // `known` is not empty.
-  Evidence Weigh(std::span<const View* const> known) const;
+  // All cues but SIFT. `known` is not empty. A concept that is too far off to be the answer only gets its distances.
+  Evidence Weigh(std::span<const View* const> known, bool contender) const;
 
  private:
   // From the far side, an object looks much like its own mirror image.
-  struct Side {
-    explicit Side(View described);
-    const NearestSearch& patches(bool in_colour) const { return in_colour ? colour_patches : grey_patches; }
-
-    View view;
-    NearestSearch grey_patches;
-    NearestSearch colour_patches;
-  };
-
-  Side sides_[2];
-  NearestSearch keypoint_search_;
+  View sides_[2];
   std::vector<uint8_t> upside_down_patches_;
 };
+
+// What SIFT adds to the log-odds: nothing, or more.
+double TextureEvidence(int verified_matches);
 
 // A near match means less where the runners-up are near too: among five tomatoes, being red and round tells little.
 // Returns the amount, at most 0, to add to every log-odds. It does not depend on how many unlike concepts there are.

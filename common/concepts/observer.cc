@@ -6,7 +6,7 @@ namespace koalition {
 namespace {
 
 constexpr int kMinFrames = 4;
-constexpr int kDoubtfulShare = 3;  // So many frames with a doubtful outline count as one.
+constexpr int kDoubtfulShare = 2;  // So many frames with a doubtful outline count as one.
 constexpr float kDistinctDistance = 0.17F;
 constexpr double kQuietSeconds = 3;  // With no new view for this long, a sighting ends.
 constexpr size_t kMaxLooks = 32;

@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "common/concepts/clutter.h"
+#include "common/vision/image_io.h"
 #include "common/vision/segmenter.h"
 
 namespace koalition {
@@ -47,7 +48,8 @@ std::vector<Detection> RecognizePicture(const cv::Mat& picture, const Classifier
   return detections;
 }
 
-absl::StatusOr<Cutout> SubjectOf(const cv::Mat& picture) {
+absl::StatusOr<Cutout> SubjectOf(absl::string_view image_file) {
+  ASSIGN_OR_RETURN(const cv::Mat picture, DecodeImage(image_file));
   RETURN_IF_ERROR(Require(std::min(picture.cols, picture.rows) >= 16, "the picture is under 16 pixels on a side"));
   const Segmentation segmentation = SegmentPicture(picture);
   if (!segmentation.plain) {

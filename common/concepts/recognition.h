@@ -20,6 +20,6 @@ std::vector<Detection> RecognizePicture(const cv::Mat& picture, const Classifier
 
 // The object that a picture was taken to show: the one on a plain ground, or else the whole picture. It keeps more
 // detail than a robot's view does. Fails for a blank picture.
-absl::StatusOr<Cutout> SubjectOf(const cv::Mat& picture);
+absl::StatusOr<Cutout> SubjectOf(absl::string_view image_file);
 
 }  // namespace koalition

@@ -11,7 +11,9 @@ namespace {
 constexpr size_t kShortlist = 6;
 constexpr double kFuseFrom = 0.9;  // A wrong fusion spreads to every robot.
 constexpr double kConfusedFrom = 0.01;
-constexpr double kNameFrom = 0.5;
+constexpr double kNameFrom = 2.0 / 3;
+constexpr double kSureFrom = 0.99;
+constexpr float kContenderMargin = 0.25F;
 
 // A concept with its views in memory.
 struct Candidate {
@@ -111,6 +113,34 @@ std::vector<std::string> Repeats(const Views& views, const Candidate& candidate)
   return ids;
 }
 
+int MostMatches(const View& view, const std::vector<const View*>& others) {
+  const NearestSearch search(view.keypoints.descriptors);
+  int most = 0;
+  for (const View* other : others) most = std::max(most, VerifiedMatches(view, search, *other));
+  return most;
+}
+
+// The likeliest candidate's share of the odds.
+Recognition Choose(const std::vector<Candidate>& candidates, const std::vector<Query::Evidence>& evidence) {
+  // Concepts that share a name (six chairs) are one answer, not rivals.
+  std::map<std::string, size_t> answers;
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    const Concept& known = *candidates[i].known;
+    size_t& best = answers.try_emplace(known.name.empty() ? "\n" + known.id : known.name, i).first->second;
+    if (evidence[i].log_odds > evidence[best].log_odds) best = i;
+  }
+  if (answers.empty()) return {};
+  std::vector<Query::Evidence> rivals;
+  rivals.reserve(answers.size());
+  for (const auto& [answer, i] : answers) rivals.push_back(evidence[i]);
+  const double crowding = Crowding(rivals);
+  double total = 1;  // The odds of an unknown object.
+  for (const Query::Evidence& each : rivals) total += std::exp(each.log_odds + crowding);
+  const auto best = std::ranges::max_element(evidence, {}, &Query::Evidence::log_odds);
+  const double score = std::exp(best->log_odds + crowding) / total;
+  return {score >= kNameFrom ? candidates[best - evidence.begin()].known : nullptr, score};
+}
+
 class ViewClassifier : public Classifier {
  public:
   explicit ViewClassifier(const Profile& profile) : profile_(profile) {}
@@ -144,48 +174,32 @@ class ViewClassifier : public Classifier {
   }
 
   Recognition Recognize(const Cutout& cutout, const Library& library, CueChoice cues) const override {
-    const Query query(cutout, cues == CueChoice::kShape ? 0 : profile_.max_keypoints);
-    if (cues != CueChoice::kAll) return RecognizeByOneCue(query, library, cues);
-    const std::vector<Candidate> candidates =
-        Shortlist(library, kShortlist, [&](const Concept& known) { return query.RoughDistance(known); });
-
-    // Concepts that share a name (six chairs) are one answer, not rivals.
+    if (cues != CueChoice::kAll) return RecognizeByOneCue(MakeView(cutout, profile_.max_keypoints), library, cues);
+    const Query query(cutout);
+    const auto rough = [&](const Concept& known) { return query.RoughDistance(known); };
+    const std::vector<Candidate> candidates = Shortlist(library, kShortlist, rough);
     std::vector<Query::Evidence> evidence;
-    std::vector<std::shared_ptr<const Concept>> answers;
+    evidence.reserve(candidates.size());
     for (const Candidate& candidate : candidates) {
-      const Query::Evidence weighed = query.Weigh(candidate.views);
-      const std::string& name = candidate.known->name;
-      const size_t twin =
-          std::ranges::find_if(answers, [&](const auto& other) { return !name.empty() && other->name == name; }) -
-          answers.begin();
-      if (twin == answers.size()) {
-        evidence.push_back(weighed);
-        answers.push_back(candidate.known);
-      } else if (weighed.log_odds > evidence[twin].log_odds) {
-        evidence[twin] = weighed;
-        answers[twin] = candidate.known;
-      }
+      evidence.push_back(
+          query.Weigh(candidate.views, rough(*candidate.known) < rough(*candidates[0].known) + kContenderMargin));
     }
-    if (answers.empty()) return {};
-    const double crowding = Crowding(evidence);
-    double total = 1;  // The odds of an unknown object.
-    for (const Query::Evidence& each : evidence) total += std::exp(each.log_odds + crowding);
-    const auto best = std::ranges::max_element(evidence, {}, &Query::Evidence::log_odds);
-    const double score = std::exp(best->log_odds + crowding) / total;
-    return {score >= kNameFrom ? answers[best - evidence.begin()] : nullptr, score};
+    // SIFT costs more than all the other cues together, so it runs only if they leave doubt.
+    if (Recognition sure = Choose(candidates, evidence); sure.score > kSureFrom || candidates.empty()) return sure;
+    const View textured{query.view().size, DetectKeypoints(cutout.picture, cutout.mask, profile_.max_keypoints)};
+    for (Query::Evidence& each : evidence) each.log_odds += TextureEvidence(MostMatches(textured, each.nearest));
+    return Choose(candidates, evidence);
   }
 
  private:
   // For comparing the cues, as the paper does: the best vP or vS over all concepts.
-  static Recognition RecognizeByOneCue(const Query& query, const Library& library, CueChoice cues) {
+  static Recognition RecognizeByOneCue(const View& query, const Library& library, CueChoice cues) {
     Recognition best;
     double best_rank = 0;
     for (const auto& known : library.concepts) {
       const Candidate candidate(known, library);
-      int matches = 0;
-      for (const View* view : candidate.views)
-        matches = std::max(matches, VerifiedMatches(query.view(), query.keypoint_search(), *view));
-      const double rank = cues == CueChoice::kShape ? ShapeScore(query.view(), candidate.views) : matches;
+      const int matches = cues == CueChoice::kShape ? 0 : MostMatches(query, candidate.views);
+      const double rank = cues == CueChoice::kShape ? ShapeScore(query, candidate.views) : matches;
       if (rank <= best_rank) continue;
       best_rank = rank;
       best = {known, cues == CueChoice::kShape ? rank : TextureScore(matches)};

@@ -95,9 +95,7 @@ absl::Status Save(const Path& stem, const Key& key, X509* certificate) {
 }
 
 absl::Status RequireNew(const Path& path) {
-  std::error_code error;
-  return std::filesystem::exists(path, error) ? absl::AlreadyExistsError(path.string() + " exists already")
-                                              : absl::OkStatus();
+  return Exists(path) ? absl::AlreadyExistsError(path.string() + " exists already") : absl::OkStatus();
 }
 
 Key NewKey() { return Key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256")); }
@@ -114,6 +112,8 @@ absl::StatusOr<v1::Role> ParseRole(absl::string_view name) {
 }
 
 absl::StatusOr<std::shared_ptr<const Credentials>> Credentials::Load(const Path& folder) {
+  RETURN_IF_ERROR(Require(Exists(folder / "node.pem"), folder.string(),
+                          " has no node.pem; give one of the folders that `koalition certs issue` made"));
   auto loaded = std::make_shared<Credentials>();
   ASSIGN_OR_RETURN(loaded->certificate_pem, ReadFile(folder / "node.pem", kMaxPemBytes));
   ASSIGN_OR_RETURN(loaded->key_pem, ReadFile(folder / "node.key", kMaxPemBytes));
@@ -185,6 +185,8 @@ absl::StatusOr<Identity> IssueCertificate(const Path& authority, const std::stri
                            {NID_ext_key_usage, serves ? "clientAuth,serverAuth" : "clientAuth"}};
   if (serves) extensions.emplace_back(NID_subject_alt_name, names);
 
+  RETURN_IF_ERROR(Require(Exists(authority / "authority.pem"), authority.string(),
+                          " holds no authority; run `koalition certs init` first"));
   ASSIGN_OR_RETURN(const std::string authority_pem, ReadFile(authority / "authority.pem", kMaxPemBytes));
   ASSIGN_OR_RETURN(const std::string authority_key, ReadFile(authority / "authority.key", kMaxPemBytes));
   const Certificate issuer = ParsePem(authority_pem);

@@ -11,11 +11,6 @@ constexpr char kFormatFile[] = "format";
 constexpr char kStoreFile[] = "journal.sqlite";
 constexpr char kFormatLabel[] = "koalition data ";
 
-bool Exists(const Path& path) {
-  std::error_code error;
-  return std::filesystem::exists(path, error) || error;
-}
-
 absl::Status CheckFormat(const Path& folder) {
   if (!Exists(folder / kFormatFile)) {
     return absl::NotFoundError(
@@ -28,6 +23,13 @@ absl::Status CheckFormat(const Path& folder) {
   if (format <= kDataFormat) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(folder.string(), " comes from a newer release (data format ",
                                                     format, "; this one reads ", kDataFormat, "); upgrade koalition"));
+}
+
+absl::Status CheckHasData(const Path& folder) {
+  RETURN_IF_ERROR(CheckFormat(folder));
+  std::error_code error;
+  if (std::filesystem::file_size(folder / kStoreFile, error) > 0 && !error) return absl::OkStatus();
+  return absl::DataLossError((folder / kStoreFile).string() + " is missing or empty");
 }
 
 absl::Status WriteFormat(const Path& folder) {
@@ -46,7 +48,7 @@ absl::Status MakePrivateFolder(const Path& folder) {
 }  // namespace
 
 absl::StatusOr<DataFolder> OpenDataFolder(const Path& folder, bool create) {
-  RETURN_IF_ERROR(create ? MakePrivateFolder(folder) : CheckFormat(folder));
+  RETURN_IF_ERROR(create ? MakePrivateFolder(folder) : CheckHasData(folder));
   DataFolder opened;
   ASSIGN_OR_RETURN(opened.lock, LockFolder(folder));
   if (!Exists(folder / kFormatFile) && !Exists(folder / kStoreFile)) RETURN_IF_ERROR(WriteFormat(folder));
@@ -56,7 +58,7 @@ absl::StatusOr<DataFolder> OpenDataFolder(const Path& folder, bool create) {
 }
 
 absl::Status CopyDataFolder(const Path& from, const Path& to) {
-  RETURN_IF_ERROR(CheckFormat(from));
+  RETURN_IF_ERROR(CheckHasData(from));
   RETURN_IF_ERROR(MakePrivateFolder(to));
   ASSIGN_OR_RETURN(const Descriptor lock, LockFolder(to));
   if (Exists(to / kFormatFile) || Exists(to / kStoreFile)) {
@@ -65,7 +67,7 @@ absl::Status CopyDataFolder(const Path& from, const Path& to) {
   if (absl::Status copied = CopySqliteStore(from / kStoreFile, to / kStoreFile); !copied.ok()) {
     std::error_code ignored;
     std::filesystem::remove(to / kStoreFile, ignored);
-    return copied;
+    return About("cannot copy to " + to.string(), copied);
   }
   ASSIGN_OR_RETURN(const std::string format, ReadFile(from / kFormatFile, 100));
   return WriteFile(to / kFormatFile, format);

@@ -96,11 +96,20 @@ absl::Status Journal::Receive(const std::string& bytes) {
   }
   RETURN_IF_ERROR(CheckRecord(entry));
   RETURN_IF_ERROR(interpreter_.Check(entry));
+  for (const v1::BlobName& blob : record.blobs()) {
+    RETURN_IF_ERROR(Require(blobs_.Users(blob.hash()).size() < kMaxUsersPerBlob, "too many records name one blob"));
+  }
 
-  std::string serial;  // Of a certificate whose origins or revocations this record adds to.
+  std::set<std::string> serials;  // Of certificates whose origins or revocations this record adds to.
   if (record.kind() == v1::Record::ORIGIN) {
-    ASSIGN_OR_RETURN(serial, origins_.Admit(record.origin(), entry.origin));
-    if (!serial.empty() && entry.origin.adopts_size() > 0) ResetCursors();
+    const auto admitted = origins_.Admit(record.origin(), entry.origin);
+    if (!admitted.ok()) store_.Put(keys::kRefused + record.origin(), "");
+    ASSIGN_OR_RETURN(serials, admitted);
+    for (const std::string& adopted : entry.origin.adopts()) {
+      if (!store_.Has(keys::kRefused + adopted)) continue;
+      store_.Delete(keys::kRefused + adopted);
+      ResetCursors();
+    }
   }
   Append(entry, bytes);
   if (record.kind() == v1::Record::RETIREMENT) {
@@ -113,9 +122,9 @@ absl::Status Journal::Receive(const std::string& bytes) {
   } else if (record.kind() == v1::Record::REVOCATION) {
     const auto body = Parsed<v1::RevocationBody>(record.body());
     origins_.AddRevocation(entry.id, body);
-    serial = body.serial();
+    serials = {body.serial()};
   }
-  if (!serial.empty()) {
+  for (const std::string& serial : serials) {
     for (const RecordId& first : origins_.FirstRevokedRecords(serial)) Retire(first, kMaxSequence);
   }
   return absl::OkStatus();

@@ -20,6 +20,7 @@ inline constexpr char kOrigin[] = "o";     // Origin: the highest sequence numbe
 inline constexpr char kOwnOrigin[] = "s";  // An origin that wrote here: nothing.
 inline constexpr char kVouched[] = "v";    // Origin: the fingerprint of the authority under which it is trusted.
 inline constexpr char kAdopter[] = "a";    // Origin, then a certified origin that adopts it: nothing.
+inline constexpr char kRefused[] = "n";    // An origin that nothing vouched for when it came: nothing.
 inline constexpr char kCertified[] = "k";  // Certificate serial, '/', origin: nothing.
 inline constexpr char kRevoked[] = "x";    // Certificate serial, '/', the revocation's id: its body.
 inline constexpr char kRetired[] = "t";    // See RangeSet.

@@ -1,6 +1,7 @@
 #include "common/journal/origins.h"
 
 #include <algorithm>
+#include <map>
 
 #include "common/journal/admission.h"
 #include "common/journal/keys.h"
@@ -31,23 +32,39 @@ absl::Status Origins::CheckNotRevoked(const Identity& identity) const {
   return absl::PermissionDeniedError(absl::StrCat("the certificate of '", identity.name, "' has been revoked"));
 }
 
-absl::StatusOr<std::string> Origins::Admit(const std::string& origin, const v1::OriginBody& body) {
-  if (credentials_ == nullptr) return "";
-  const absl::StatusOr<Identity> identity = CheckCertified(body, *credentials_);
-  if (identity.ok()) {
+// A robot answers for what it adopts, so its revocation covers that too.
+bool Origins::Adopts(const v1::OriginBody& adopter, const std::string& origin, const v1::OriginBody& body,
+                     std::set<std::string>& serials) {
+  const absl::StatusOr<Identity> identity = CheckCertified(adopter, *credentials_);
+  if (!identity.ok() || !MayAdopt(adopter, body)) return false;
+  if (adopter.role() == v1::ROBOT) {
     store_.Put(keys::kCertified + identity->serial + "/" + origin, "");
-    // A revoked certificate adopts nothing more.
-    for (const std::string& adopted : body.adopts()) {
-      if (!IsRevoked(identity->serial)) store_.Put(keys::kAdopter + adopted + origin, "");
-    }
-  } else if (std::ranges::none_of(store_.Scan(keys::kAdopter + origin), [&](const Store::Row& row) {
-               const std::optional<v1::OriginBody> adopter = Get(row.key);
-               return adopter && CheckCertified(*adopter, *credentials_).ok() && MayAdopt(*adopter, body);
-             })) {
-    return About("an origin called " + body.name(), identity.status());
+    serials.insert(identity->serial);
   }
+  return true;
+}
+
+absl::StatusOr<std::set<std::string>> Origins::Admit(const std::string& origin, const v1::OriginBody& body) {
+  std::set<std::string> serials;
+  if (credentials_ == nullptr) return serials;
+  const absl::StatusOr<Identity> identity = CheckCertified(body, *credentials_);
+  bool vouched = identity.ok();
+  if (vouched) {
+    store_.Put(keys::kCertified + identity->serial + "/" + origin, "");
+    serials.insert(identity->serial);
+    for (const std::string& adopted : body.adopts()) {
+      store_.Put(absl::StrCat(keys::kAdopter, adopted, origin), "");
+      const std::optional<v1::OriginBody> stored = Get(adopted);
+      if (stored && !CheckCertified(*stored, *credentials_).ok()) Adopts(body, adopted, *stored, serials);
+    }
+  } else {
+    for (const Store::Row& row : store_.Scan(keys::kAdopter + origin)) {
+      vouched |= Adopts(Get(row.key).value_or(v1::OriginBody()), origin, body, serials);
+    }
+  }
+  if (!vouched) return About("an origin called " + body.name(), identity.status());
   store_.Put(keys::kVouched + origin, credentials_->authority_fingerprint);
-  return identity.ok() ? identity->serial : "";
+  return serials;
 }
 
 std::vector<std::string> Origins::Orphans(const v1::OriginBody& author) {
@@ -63,10 +80,15 @@ std::vector<std::string> Origins::Orphans(const v1::OriginBody& author) {
 }
 
 v1::RevocationBody Origins::Revocation(const std::string& serial) const {
+  constexpr size_t kMaxOrigins = 4500;  // What one record holds. Of more, those that wrote least are retired whole.
+  std::vector<RecordId> lasts;
+  for (const Store::Row& row : store_.Scan(keys::kCertified + serial + "/"))
+    lasts.push_back(MakeId(row.key, LastSequence(row.key)));
+  std::ranges::stable_sort(lasts, std::greater(), SequenceOf);
+  lasts.resize(std::min(lasts.size(), kMaxOrigins));
   v1::RevocationBody body;
   body.set_serial(serial);
-  for (const Store::Row& row : store_.Scan(keys::kCertified + serial + "/"))
-    body.add_last_records(MakeId(row.key, LastSequence(row.key)));
+  body.mutable_last_records()->Assign(lasts.begin(), lasts.end());
   return body;
 }
 
@@ -78,10 +100,10 @@ std::vector<RecordId> Origins::FirstRevokedRecords(const std::string& serial) co
   std::vector<RecordId> firsts;
   for (const Store::Row& revocation : store_.Scan(keys::kRevoked + serial + "/")) {
     const auto body = Parsed<v1::RevocationBody>(revocation.value);
-    for (const Store::Row& row : store_.Scan(keys::kCertified + serial + "/")) {
-      const auto last = std::ranges::find(body.last_records(), row.key, OriginOf);
-      firsts.push_back(MakeId(row.key, last == body.last_records().end() ? 1 : SequenceOf(*last) + 1));
-    }
+    std::map<std::string, uint64_t> lasts;
+    for (const RecordId& id : body.last_records()) lasts[OriginOf(id)] = SequenceOf(id);
+    for (const Store::Row& row : store_.Scan(keys::kCertified + serial + "/"))
+      firsts.push_back(MakeId(row.key, lasts[row.key] + 1));
   }
   return firsts;
 }

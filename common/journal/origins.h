@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "common/journal/certificates.h"
 #include "common/journal/record.h"
 
@@ -22,8 +24,8 @@ class Origins {
   // The rest is for the journal.
 
   // Checks that a certificate vouches for the origin, directly or by adoption, and notes that it does. Returns the
-  // certificate's serial number, if it has one of its own.
-  absl::StatusOr<std::string> Admit(const std::string& origin, const v1::OriginBody& body);
+  // serial numbers of the certificates that now answer for more origins.
+  absl::StatusOr<std::set<std::string>> Admit(const std::string& origin, const v1::OriginBody& body);
 
   // The stored origins that nothing vouches for and that `author` should adopt.
   std::vector<std::string> Orphans(const v1::OriginBody& author);
@@ -36,6 +38,9 @@ class Origins {
   std::vector<RecordId> FirstRevokedRecords(const std::string& serial) const;
 
  private:
+  bool Adopts(const v1::OriginBody& adopter, const std::string& origin, const v1::OriginBody& body,
+              std::set<std::string>& serials);
+
   Store& store_;
   const Credentials* credentials_;
 };

@@ -1,5 +1,7 @@
 #include "common/journal/record.h"
 
+#include <set>
+
 namespace koalition {
 
 absl::Status ParseMessage(absl::string_view bytes, google::protobuf::MessageLite& message) {
@@ -20,8 +22,10 @@ absl::StatusOr<Entry> ParseEntry(absl::string_view bytes) {
   RETURN_IF_ERROR(
       Require(record.kind() > 0 && first == (record.sequence() == 0), "a record's kind does not fit its sequence"));
   RETURN_IF_ERROR(Require(record.key().size() <= 256, "a record's key is at most 256 bytes"));
-  RETURN_IF_ERROR(Require(record.blobs_size() <= kMaxBlobsPerRecord, "a record has too many blobs"));
+  RETURN_IF_ERROR(Require(record.blobs_size() <= (first ? 0 : kMaxBlobsPerRecord), "a record has too many blobs"));
+  std::set<std::string> hashes;
   for (const v1::BlobName& blob : record.blobs()) {
+    RETURN_IF_ERROR(Require(hashes.insert(blob.hash()).second, "a record names a blob twice"));
     RETURN_IF_ERROR(Require(blob.hash().size() == 32 && blob.size() > 0 && blob.size() <= kMaxBlobBytes,
                             "a blob has a bad hash, or is over ", kMaxBlobBytes, " bytes"));
   }

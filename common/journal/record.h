@@ -15,6 +15,7 @@ inline constexpr size_t kRecordIdBytes = kOriginBytes + 8;
 inline constexpr size_t kMaxRecordBytes = 128 << 10;
 inline constexpr size_t kMaxBlobBytes = 4 << 20;
 inline constexpr int kMaxBlobsPerRecord = 2048;
+inline constexpr size_t kMaxUsersPerBlob = 64;               // Each one decodes it.
 inline constexpr uint64_t kMaxSequence = uint64_t{1} << 62;  // Also the limit on terms.
 
 inline RecordId MakeId(absl::string_view origin, uint64_t sequence) {

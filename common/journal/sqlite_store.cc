@@ -2,17 +2,23 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
 #include <map>
 
 namespace koalition {
 namespace {
+
+constexpr int kPatienceMillis = 1000;  // For another process's lock.
 
 // One connection, whose first error sticks until it is taken.
 class Database {
  public:
   Database(const Path& file, int flags, const char* vfs) : file_(file) {
     Note(sqlite3_open_v2(file.c_str(), &connection_, flags | SQLITE_OPEN_NOMUTEX, vfs));
-    sqlite3_busy_timeout(connection_, 1000);
+    SetPatience(kPatienceMillis);
+    // Keep the log's files after closing: on a full disk they could not be made again, and nothing could be read.
+    int persist = 1;
+    if (!failed()) sqlite3_file_control(connection_, "main", SQLITE_FCNTL_PERSIST_WAL, &persist);
   }
   Database(const Database&) = delete;
   ~Database() {
@@ -40,6 +46,7 @@ class Database {
     return rows;
   }
 
+  void SetPatience(int millis) { sqlite3_busy_timeout(connection_, millis); }
   absl::Status TakeError() { return std::exchange(error_, absl::OkStatus()); }
   bool failed() const { return !error_.ok(); }
   bool in_transaction() const { return sqlite3_get_autocommit(connection_) == 0; }
@@ -51,7 +58,10 @@ class Database {
     const auto kind = code == SQLITE_FULL ? absl::StatusCode::kResourceExhausted
                       : damaged           ? absl::StatusCode::kDataLoss
                                           : absl::StatusCode::kInternal;
-    error_ = absl::Status(kind, absl::StrCat(file_.string(), ": ", sqlite3_errmsg(connection_)));
+    error_ = absl::Status(
+        kind,
+        absl::StrCat(file_.string(), ": ", sqlite3_errmsg(connection_),
+                     code == SQLITE_IOERR && sqlite3_system_errno(connection_) == ENOSPC ? "; the disk is full" : ""));
   }
 
   Path file_;
@@ -118,7 +128,9 @@ class SqliteStore : public Store {
 
   // Deleted rows are zeroed in the database, but the write-ahead log still has their old pages.
   absl::Status Scrub() override {
+    database_.SetPatience(0);  // Waiting for a backup would stall the node.
     const std::vector<Row> result = database_.Run("PRAGMA wal_checkpoint(TRUNCATE)");
+    database_.SetPatience(kPatienceMillis);
     RETURN_IF_ERROR(database_.TakeError());
     return result.empty() || result[0].key == "0" ? absl::OkStatus()
                                                   : absl::UnavailableError("a backup is reading the store");

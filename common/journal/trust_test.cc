@@ -94,6 +94,19 @@ TEST_F(Certified, RevocationKeepsThePastAndRemovesWhatFollowsEverywhere) {
   }
 }
 
+TEST_F(Certified, RevocationCoversWhatTheRobotAdopted) {
+  const Author author = Issue("ada", v1::ROBOT);
+  Forger unvouched(OriginNamed("ada", v1::ROBOT), 1);
+  v1::OriginBody adopter = OriginNamed("ada", v1::ROBOT);
+  adopter.add_adopts(ParseEntry(unvouched.first_record())->record.origin());
+  ASSERT_OK(Receive(*hub_, Forger(adopter, 2, author.credentials.get()).first_record()));
+  ASSERT_OK(Receive(*hub_, unvouched.first_record()));
+  ASSERT_OK(hub_->Transact([&](Transaction& t) { return t.journal.Revoke(author.credentials->identity.serial); }));
+  const std::set<RecordId> before = RecordIds(*hub_);
+  ASSERT_OK(Receive(*hub_, unvouched.Sign(RecordOf(static_cast<v1::Record::Kind>(99), v1::Cursor()))));
+  EXPECT_EQ(RecordIds(*hub_), before);
+}
+
 TEST(Terms, ACoordinatorOutranksAllThatItHasSeen) {
   const auto rank = [](Node& node, const RecordId& id) {
     return node.Read([&](Transaction& t) { return t.journal.Get(id)->Rank(); }).value();

@@ -179,7 +179,11 @@ absl::StatusOr<uint64_t> Node::Verify() {
     }
     for (const auto& [rank, verdict] : provisional) knowledge.AddProvisionalVerdict(verdict.first, verdict.second);
     knowledge.Settle();
-    records = journal_.After(0, Store::kAll).size();
+    for (const Journal::Slot& slot : journal_.After(0, Store::kAll)) {
+      ++records;
+      if (!tables_.FeaturesAreIntact(slot.id))
+        return absl::FailedPreconditionError("a sighting's features do not match their checksum");
+    }
     return remade.Digest() == tables_.Digest() ? absl::OkStatus()
                                                : absl::FailedPreconditionError("the concepts do not match the records");
   }));

@@ -21,6 +21,7 @@ constexpr char kConcept[] = "Dc";     // The root's ShortId, the root: ConceptRo
 constexpr char kTally[] = "Dt";       // Sighting id: a number.
 constexpr char kFeatures[] = "Df";    // Sighting id: FeaturesRow.
 constexpr char kSignatures[] = "Dg";  // Sighting id: Signatures, end to end.
+constexpr char kChecksum[] = "Dh";    // Sighting id: a hash of those two.
 constexpr char kQueue[] = "Dq";       // The queue's letter, id: nothing.
 constexpr char kKept[] = "Kv";        // Repeat id: ViewsBlob.
 constexpr char kKeptCount[] = "Kn";
@@ -86,7 +87,8 @@ void Tables::PutSighting(const RecordId& id, const v1::SightingRow& row) {
 
 void Tables::DeleteSighting(const RecordId& id) {
   if (const auto row = Sighting(id)) store_.Delete(KeyPrefix(row->robot(), row->key()) + id);
-  for (const char* prefix : {kSighting, kProvisional, kTally, kFeatures, kSignatures}) store_.Delete(prefix + id);
+  for (const char* prefix : {kSighting, kProvisional, kTally, kFeatures, kSignatures, kChecksum})
+    store_.Delete(prefix + id);
   store_.Delete(kShortId + ShortId(id) + id);
 }
 
@@ -210,6 +212,13 @@ std::string Tables::Signatures(const RecordId& sighting) const {
 void Tables::PutFeatures(const RecordId& sighting, const std::string& features, const std::string& signatures) {
   store_.Put(kFeatures + sighting, features);
   store_.Put(kSignatures + sighting, signatures);
+  store_.Put(kChecksum + sighting, Sha256(features) + Sha256(signatures));
+}
+
+// Remade features are no measure of the stored ones, because another processor may have rounded those differently.
+bool Tables::FeaturesAreIntact(const RecordId& sighting) const {
+  const std::optional<std::string> checksum = store_.Get(kChecksum + sighting);
+  return !checksum || checksum == Sha256(Features(sighting)) + Sha256(Signatures(sighting));
 }
 
 std::vector<RecordId> Tables::Waiting(Queue queue, size_t limit) const {

@@ -87,6 +87,7 @@ class Tables {
   // As view_codec.h packs them.
   std::string Features(const RecordId& sighting) const;
   std::string Signatures(const RecordId& sighting) const;
+  bool FeaturesAreIntact(const RecordId& sighting) const;
   void PutFeatures(const RecordId& sighting, const std::string& features, const std::string& signatures);
 
   std::vector<RecordId> Waiting(Queue queue, size_t limit = Store::kAll) const;

@@ -70,8 +70,12 @@ absl::StatusOr<Views> DecodeViews(const std::string& blob) {
   v1::ViewsBlob parsed;
   ASSIGN_OR_RETURN(const std::vector<Cutout> cutouts, DecodeInto(blob, parsed));
   Views views;
-  for (int i = 0; i < cutouts.size(); ++i) {
-    views.emplace_back(MakeView(cutouts[i], 0)).keypoints = UnpackKeypoints(parsed.views(i).keypoints());
+  try {
+    for (int i = 0; i < cutouts.size(); ++i) {
+      views.emplace_back(MakeView(cutouts[i], 0)).keypoints = UnpackKeypoints(parsed.views(i).keypoints());
+    }
+  } catch (const cv::Exception& error) {
+    return absl::InvalidArgumentError("a view cannot be described: " + error.err);
   }
   return views;
 }

@@ -28,7 +28,7 @@ absl::StatusOr<Address> Address::Parse(absl::string_view text) {
   Address address;
   absl::string_view host = text;
   const size_t colon = text.rfind(':');
-  bool good = !text.empty();
+  bool good = text.find_first_not_of("0123456789") != absl::string_view::npos;
   if (colon != absl::string_view::npos && text.back() != ']') {
     host = text.substr(0, colon);
     good = absl::SimpleAtoi(text.substr(colon + 1), &address.port) && address.port >= 0 && address.port <= 65535;

@@ -49,7 +49,7 @@ class Redialer : public Dialer {
  private:
   double Try() {
     // A new channel each time has no back-off to sit out, and looks the name up again.
-    const auto channel = Dial(address_, node_.author().credentials.get(), host_);
+    const auto channel = Dial(address_, node_.author().credentials.get(), host_, kMaxFleetMessageBytes);
     grpc::ClientContext context;
     std::unique_lock lock(mutex_);
     if (stopping_) return kRedialSeconds;
@@ -68,7 +68,9 @@ class Redialer : public Dialer {
     refusal_ = refused ? About(address_.ToString(), status) : absl::OkStatus();
     if (!stopping_) {
       Tell(LogLevel::kWarning,
-           absl::StrCat("no contact with ", address_.ToString(), "; will keep trying: ", status.message()),
+           absl::StrCat("no contact with ", address_.ToString(),
+                        node_.author().credentials ? "" : " (off, or does it need --certs?)",
+                        "; will keep trying: ", status.message()),
            refused ? status.code() : absl::StatusCode::kUnavailable);
     }
     return refused ? kRefusedSeconds : kRedialSeconds;

@@ -3,6 +3,7 @@
 #include "absl/strings/str_replace.h"
 #include "common/base/log.h"
 #include "common/base/text.h"
+#include "common/base/worker.h"
 #include "common/net/gate.h"
 #include "common/net/link.h"
 #include "common/net/transport.h"
@@ -12,6 +13,7 @@ namespace koalition {
 namespace {
 
 constexpr size_t kMaxReportBytes = 8 << 10;
+constexpr int kMaxStreams = 32;
 
 // gRPC gives "ipv4:10.0.0.1:5000" or "ipv6:%5B::1%5D:5000".
 std::string CallerHost(const grpc::ServerContext& context) {
@@ -19,53 +21,94 @@ std::string CallerHost(const grpc::ServerContext& context) {
   return Address::Parse(peer.substr(peer.find(':') + 1)).value_or(Address()).host;
 }
 
-class FleetService : public v1::Fleet::Service {
+// Reads a message as bytes, so that its size is checked before it is parsed.
+template <typename Stream>
+bool ReadWithin(Stream& stream, size_t max_bytes, google::protobuf::MessageLite& message, absl::Status& fault) {
+  grpc::ByteBuffer buffer;
+  grpc::Slice bytes;
+  if (!stream.Read(&buffer)) return false;
+  fault = Require(buffer.Length() <= max_bytes, "a message is over the limit of ", max_bytes, " bytes");
+  if (fault.ok()) fault = FromGrpc(buffer.DumpToSingleSlice(&bytes));
+  if (fault.ok()) fault = ParseMessage({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}, message);
+  return fault.ok();
+}
+
+// The service Fleet of sync.proto. Its generated base class would parse each message itself.
+class FleetService : public grpc::Service {
  public:
   FleetService(Node& node, ReportHandler on_report, std::function<bool()> sharing)
-      : node_(node), on_report_(std::move(on_report)), sharing_(std::move(sharing)) {}
-
-  grpc::Status Sync(grpc::ServerContext* context,
-                    grpc::ServerReaderWriter<v1::SyncMessage, v1::SyncMessage>* stream) override {
-    if (!sharing_()) return ToGrpc(absl::UnavailableError("that robot shares only after its run"));
-    const auto caller = Admit(node_, context->auth_context().get(), Right::kSync);
-    const absl::Status status = !caller.ok()
-                                    ? caller.status()
-                                    : RunLink(node_, *caller,
-                                              {[&](v1::SyncMessage* message) { return stream->Read(message); },
-                                               [&](const v1::SyncMessage& message) { return stream->Write(message); },
-                                               [&] { context->TryCancel(); }});
-    if (!status.ok())
-      Log(LogLevel::kWarning, absl::StrCat("ended the link from ", CallerHost(*context), ": ", status.message()));
-    return ToGrpc(status);
-  }
-
-  grpc::Status Live(grpc::ServerContext* context,
-                    grpc::ServerReaderWriter<v1::LiveReply, v1::LiveReport>* stream) override {
-    return ToGrpc(ServeLive(*context, *stream));
+      : node_(node), on_report_(std::move(on_report)), sharing_(std::move(sharing)) {
+    Add("/koalition.v1.Fleet/Sync", &FleetService::Sync);
+    Add("/koalition.v1.Fleet/Live", &FleetService::Live);
   }
 
  private:
-  absl::Status ServeLive(grpc::ServerContext& context,
-                         grpc::ServerReaderWriter<v1::LiveReply, v1::LiveReport>& stream) {
-    if (!on_report_) return absl::FailedPreconditionError("that is an agent, not a coordinator; use --peer for it");
+  template <typename Reply>
+  using Call = grpc::ServerReaderWriter<Reply, grpc::ByteBuffer>;
+
+  template <typename Reply>
+  void Add(const char* name,
+           absl::Status (FleetService::*serve)(grpc::ServerContext&, Call<Reply>&, const std::optional<Identity>&)) {
+    const auto handle = [serve](FleetService* self, grpc::ServerContext* context, Call<Reply>* call) {
+      const absl::Status status = self->Hold(
+          *context, [&](const std::optional<Identity>& caller) { return (self->*serve)(*context, *call, caller); });
+      if (!status.ok())
+        Log(LogLevel::kWarning, absl::StrCat("ended a stream from ", CallerHost(*context), ": ", status.message()));
+      return ToGrpc(status);
+    };
+    AddMethod(new grpc::internal::RpcServiceMethod(
+        name, grpc::internal::RpcMethod::BIDI_STREAMING,
+        new grpc::internal::BidiStreamingHandler<FleetService, grpc::ByteBuffer, Reply>(handle, this)));
+  }
+
+  // Each stream takes a thread, so one certificate may hold only a few.
+  absl::Status Hold(const grpc::ServerContext& context,
+                    const std::function<absl::Status(const std::optional<Identity>&)>& serve) {
     ASSIGN_OR_RETURN(const std::optional<Identity> caller, Admit(node_, context.auth_context().get(), Right::kSync));
+    if (!caller) return serve(caller);
+    const auto count = [&](int change) {
+      const std::lock_guard lock(mutex_);
+      return streams_[caller->serial] += change;
+    };
+    absl::Status status =
+        count(1) > kMaxStreams ? absl::ResourceExhaustedError("too many streams with one certificate") : serve(caller);
+    count(-1);
+    return status;
+  }
+
+  absl::Status Sync(grpc::ServerContext& context, Call<v1::SyncMessage>& call, const std::optional<Identity>& caller) {
+    if (!sharing_()) return absl::UnavailableError("that robot shares only after its run");
+    absl::Status fault;
+    const Stream stream{
+        [&](v1::SyncMessage* message) { return ReadWithin(call, kMaxFleetMessageBytes, *message, fault); },
+        [&](const v1::SyncMessage& message) { return call.Write(message); }, [&] { context.TryCancel(); }};
+    RETURN_IF_ERROR(RunLink(node_, caller, stream));
+    return fault;
+  }
+
+  absl::Status Live(grpc::ServerContext& context, Call<v1::LiveReply>& call, const std::optional<Identity>& caller) {
+    if (!on_report_) return absl::FailedPreconditionError("that is an agent, not a coordinator; use --peer for it");
+    const Worker watchdog([&] {
+      if (absl::IsPermissionDenied(CheckNotRevoked(node_, caller))) context.TryCancel();
+      return 1.0;
+    });
     RateLimit limit(50, 10);
-    for (v1::LiveReport report; stream.Read(&report);) {
+    absl::Status fault;
+    for (v1::LiveReport report; ReadWithin(call, kMaxReportBytes, report, fault);) {
       if (!limit.Take(node_.clock().Seconds())) return absl::ResourceExhaustedError("over 10 reports a second");
-      RETURN_IF_ERROR(CheckNotRevoked(node_, caller));
-      RETURN_IF_ERROR(
-          Require(report.ByteSizeLong() <= kMaxReportBytes, "a report is at most ", kMaxReportBytes, " bytes"));
       RETURN_IF_ERROR(CheckName(report.status().name()));
       if (caller && caller->name != report.status().name())
         return absl::PermissionDeniedError("the report is not in the certificate's name");
-      if (!stream.Write(on_report_(report, CallerHost(context)))) break;
+      if (!call.Write(on_report_(report, CallerHost(context)))) break;
     }
-    return absl::OkStatus();
+    return fault;
   }
 
   Node& node_;
   const ReportHandler on_report_;
   const std::function<bool()> sharing_;
+  std::mutex mutex_;
+  std::map<std::string, int> streams_;  // By certificate.
 };
 
 }  // namespace

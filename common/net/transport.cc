@@ -14,7 +14,6 @@
 namespace koalition {
 namespace {
 
-constexpr int kMaxMessageBytes = kMaxImageBytes + (1 << 20);
 constexpr int kMaxCalls = 1024;
 
 // A dead link shows within the sum of the first two. The timeout also ends a connection whose data has gone
@@ -49,6 +48,8 @@ void SetUpOnce() {
 
 }  // namespace
 
+const int kMaxApiMessageBytes = kMaxImageBytes + (1 << 20);
+
 absl::Status CheckReachableSafely(const Address& address, const Credentials* credentials) {
   return Require(credentials != nullptr || address.IsLoopback(), address.ToString(),
                  " is not loopback, so it needs certificates: make them with `koalition certs init` and "
@@ -56,12 +57,12 @@ absl::Status CheckReachableSafely(const Address& address, const Credentials* cre
 }
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Address& address, const Credentials* credentials,
-                                                    const char* host) {
+                                                    const char* host, int max_message_bytes) {
   SetUpOnce();
   RETURN_IF_ERROR(CheckReachableSafely(address, credentials));
   grpc::ChannelArguments arguments;
   for (const auto& [name, value] : kSettings) arguments.SetInt(name, value);
-  arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  arguments.SetMaxReceiveMessageSize(max_message_bytes);
   if (credentials != nullptr) arguments.SetSslTargetNameOverride(host);
   return grpc::CreateCustomChannel(
       "dns:///" + address.ToString(),
@@ -78,7 +79,7 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::Start(const std::optional<Ad
   std::unique_ptr<Listener> listener(new Listener);
   grpc::ServerBuilder builder;
   for (const auto& [name, value] : kSettings) builder.AddChannelArgument(name, value);
-  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  builder.SetMaxReceiveMessageSize(kMaxApiMessageBytes);
   builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxCalls));
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 4);
   for (grpc::Service* service : services) builder.RegisterService(service);
@@ -107,7 +108,7 @@ Listener::~Listener() {
 
 std::shared_ptr<grpc::Channel> Listener::InProcessChannel() {
   grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  arguments.SetMaxReceiveMessageSize(kMaxApiMessageBytes);
   return server_->InProcessChannel(arguments);
 }
 

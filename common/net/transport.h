@@ -18,12 +18,16 @@ class Status;
 
 namespace koalition {
 
+// Sync and Live need no more. Parsing can take many times a message's size, so larger ones are refused first.
+inline constexpr int kMaxFleetMessageBytes = 256 << 10;
+extern const int kMaxApiMessageBytes;
+
 // Fails for an address that may not be used without certificates, and says how to make them.
 absl::Status CheckReachableSafely(const Address& address, const Credentials* credentials);
 
 // A connection of its own. The server's certificate must be for `host`: kAnyNodeHost or kCoordinatorHost.
 absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Address& address, const Credentials* credentials,
-                                                    const char* host);
+                                                    const char* host, int max_message_bytes);
 
 // A gRPC server, with health checks and reflection. It cancels its calls when it goes.
 class Listener {

@@ -5,9 +5,17 @@
 namespace koalition {
 namespace {
 
-constexpr double kPassSeconds = 20;    // In case a nudge was lost.
-constexpr double kClaimedSeconds = 1;  // In case the link that is fetching a blob gets stuck.
-constexpr size_t kMaxPartialBlobs = 256;
+constexpr double kPassSeconds = 20;      // In case a nudge was lost.
+constexpr double kClaimedSeconds = 1;    // In case the link that is fetching a blob gets stuck.
+constexpr double kPatienceSeconds = 10;  // In case it only pretends to make progress.
+constexpr size_t kMaxPartialBytes = 32 << 20;
+
+void MakeRoom(std::map<std::string, std::string>& partials, const Blobs& blobs) {
+  size_t bytes = 0;
+  std::erase_if(partials, [&](const auto& entry) {
+    return !blobs.IsWanted(entry.first) || (bytes += entry.second.size()) > kMaxPartialBytes;
+  });
+}
 
 }  // namespace
 
@@ -15,14 +23,14 @@ void BlobPuller::OnPiece(const v1::SyncMessage& message, const Turn& turn) {
   const std::optional<v1::SyncMessage> request = exchange_.Close(message, v1::SyncMessage::kRead);
   if (!request) return;
   const std::string& hash = request->read().hash();
-  const std::string& data = message.piece().data();
+  const v1::SyncMessage::Piece& piece = message.piece();
   auto& partials = turn.state.partial_blobs;
-  if (!data.empty() && turn.journal.blobs().IsWanted(hash)) {
-    if (partials.size() >= kMaxPartialBlobs && !partials.contains(hash)) partials.erase(partials.begin());
+  if (piece.size() > 0 && turn.journal.blobs().IsWanted(hash)) {
+    if (!partials.contains(hash)) MakeRoom(partials, turn.journal.blobs());
     std::string& content = partials[hash];
     if (content.size() != request->read().offset()) return;  // Another link took it over.
-    content += data;
-    if (content.size() < size_ && data.size() == kPieceBytes) return;
+    content += piece.data();
+    if (content.size() < std::min<size_t>(size_, piece.size()) && piece.data().size() == kPieceBytes) return;
     const absl::Status status =
         Sha256(content) == hash ? turn.journal.ReceiveBlob(content) : absl::DataLossError("it does not match its hash");
     if (!status.ok()) {
@@ -31,7 +39,7 @@ void BlobPuller::OnPiece(const v1::SyncMessage& message, const Turn& turn) {
           absl::StrCat("skipped a blob from ", turn.status().neighbour.name(), ": ", status.message()));
     }
   }
-  if (!data.empty()) partials.erase(hash);
+  if (piece.size() > 0) partials.erase(hash);
   passed_ = hash;
 }
 
@@ -47,7 +55,9 @@ void BlobPuller::Advance(const Turn& turn) {
     const std::optional<v1::BlobName> blob = turn.journal.blobs().NextWanted(passed_);
     if (!blob) {
       passing_ = false;
-    } else if (!turn.state.blob_claims.IsFree(blob->hash(), turn.link, turn.now)) {
+      std::erase_if(first_waits_, [&](const auto& entry) { return !turn.journal.blobs().IsWanted(entry.first); });
+    } else if (!turn.state.blob_claims.IsFree(blob->hash(), turn.link, turn.now) &&
+               turn.now < first_waits_.try_emplace(blob->hash(), turn.now).first->second + kPatienceSeconds) {
       passed_ = blob->hash();
       next_pass_seconds_ = turn.now + kClaimedSeconds;
     } else {

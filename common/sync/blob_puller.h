@@ -23,6 +23,7 @@ class BlobPuller {
   std::string passed_;    // The last hash that this pass is done with.
   size_t size_ = 0;       // Of the blob being asked for.
   double next_pass_seconds_ = 0;
+  std::map<std::string, double> first_waits_;  // When it first left each blob to another link.
 };
 
 }  // namespace koalition

@@ -5,7 +5,8 @@
 namespace koalition {
 namespace {
 
-constexpr double kBacklogSeconds = 20;
+constexpr double kQuietSeconds = 20;
+constexpr double kBacklogSeconds = 120;
 constexpr size_t kMaxBacklog = 100'000;
 
 }  // namespace
@@ -13,22 +14,29 @@ constexpr size_t kMaxBacklog = 100'000;
 std::vector<RecordId> RecordPuller::OnOffer(const v1::SyncMessage& message, const Turn& turn) {
   if (!exchange_.Close(message, v1::SyncMessage::kPull)) return {};
   offer_ = message.offer();
-  if (offer_->more()) {
-    SyncState::Backlog& backlog = turn.state.backlogs[turn.status().neighbour.journal()];
-    if (backlog.ids.size() < kMaxBacklog) backlog.ids.insert(offer_->ids().begin(), offer_->ids().end());
-    backlog.until_seconds = turn.now + kBacklogSeconds;
-  }
+  offered_seconds_ = turn.now;
+  if (offer_->more()) turn.state.backlogs[turn.status().neighbour.journal()].until_seconds = turn.now + kQuietSeconds;
   return {offer_->ids().begin(), offer_->ids().end()};
 }
 
 void RecordPuller::OnRecords(const v1::SyncMessage& message, const Turn& turn) {
-  if (!exchange_.Close(message, v1::SyncMessage::kFetch)) return;
+  std::optional<v1::SyncMessage> request = exchange_.Close(message, v1::SyncMessage::kFetch);
+  if (!request) return;
+  std::vector<RecordId> lacked;
+  std::ranges::copy_if(request->fetch().ids(), std::back_inserter(lacked),
+                       [&](const RecordId& id) { return turn.journal.Lacks(id); });
   for (const std::string& bytes : message.records().records()) {
     const absl::Status status = turn.journal.Receive(bytes);
     if (status.ok()) continue;
     ++turn.state.skipped;
     Log(LogLevel::kWarning,
         absl::StrCat("skipped a record from ", turn.status().neighbour.name(), ": ", status.message()));
+  }
+  if (offer_ && offer_->more()) {
+    auto& deadlines = turn.state.backlogs[turn.status().neighbour.journal()].deadlines;
+    for (const RecordId& id : lacked) {
+      if (deadlines.size() < kMaxBacklog && !turn.journal.Lacks(id)) deadlines.emplace(id, turn.now + kBacklogSeconds);
+    }
   }
   FinishOffer(turn);
 }
@@ -50,7 +58,8 @@ void RecordPuller::Advance(const Turn& turn) {
   if (offer_ && !exchange_.open()) {
     for (const RecordId& id : offer_->ids()) {
       if (!turn.journal.Lacks(id)) continue;
-      if (!turn.state.record_claims.IsFree(id, turn.link, turn.now)) return;
+      const bool patient = turn.now < offered_seconds_ + Claims::kSeconds;
+      if (patient && !turn.state.record_claims.IsFree(id, turn.link, turn.now)) return;
       request.mutable_fetch()->add_ids(id);
     }
     for (const RecordId& id : request.fetch().ids()) turn.state.record_claims.Take(id, turn.link, turn.now);

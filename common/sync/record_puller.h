@@ -24,6 +24,7 @@ class RecordPuller {
   std::optional<uint64_t> generation_;
   v1::Cursor cursor_;
   std::optional<v1::SyncMessage::Offer> offer_;
+  double offered_seconds_ = 0;
   bool caught_up_ = false;
 };
 

@@ -5,9 +5,8 @@
 namespace koalition {
 
 bool Claims::IsFree(const std::string& item, uint64_t link, double now) const {
-  constexpr double kClaimSeconds = 1.5;
   const auto claim = claims_.find(item);
-  return claim == claims_.end() || claim->second.link == link || now > claim->second.since + kClaimSeconds;
+  return claim == claims_.end() || claim->second.link == link || now > claim->second.since + kSeconds;
 }
 
 void Claims::ReleaseAll(uint64_t link) {
@@ -15,8 +14,10 @@ void Claims::ReleaseAll(uint64_t link) {
 }
 
 bool SyncState::MayHaveVerdictComing(const RecordId& id, double now) const {
-  return std::ranges::any_of(
-      backlogs, [&](const auto& entry) { return now < entry.second.until_seconds && entry.second.ids.contains(id); });
+  return std::ranges::any_of(backlogs, [&](const auto& entry) {
+    const auto held = entry.second.deadlines.find(id);
+    return held != entry.second.deadlines.end() && now < std::min(held->second, entry.second.until_seconds);
+  });
 }
 
 }  // namespace koalition

@@ -14,10 +14,12 @@ inline constexpr size_t kMaxOfferIds = 64;
 inline constexpr size_t kMaxOfferBytes = 192 << 10;
 inline constexpr size_t kPieceBytes = 16 << 10;
 
-// Lets a node's links agree on who fetches what. A claim that its link does not renew lapses, so that a stuck
-// neighbour delays no other.
+// Lets a node's links agree on who fetches what. A claim that its link does not renew lapses, and no link waits for one
+// for ever, so that a stuck neighbour delays no other.
 class Claims {
  public:
+  static constexpr double kSeconds = 1.5;
+
   // Whether no other link has a live claim on `item`.
   bool IsFree(const std::string& item, uint64_t link, double now) const;
   void Take(const std::string& item, uint64_t link, double now) { claims_[item] = {link, now}; }
@@ -42,8 +44,8 @@ struct SyncState {
   };
   // Records that came from a neighbour which has more to offer. Their verdicts may be among the rest.
   struct Backlog {
-    std::set<RecordId> ids;
-    double until_seconds = 0;
+    std::map<RecordId, double> deadlines;  // However busy the neighbour stays.
+    double until_seconds = 0;              // If the neighbour goes quiet.
   };
 
   // Whether a coordinator should wait before it judges the sighting.

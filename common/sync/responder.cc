@@ -75,6 +75,7 @@ void Responder::OnRead(const v1::SyncMessage& message, const Turn& turn) {
   if (lacked_.size() < kMaxLacked && turn.journal.blobs().IsWanted(hash)) lacked_.insert(hash);
   v1::SyncMessage answer;
   answer.set_serial(message.serial());
+  answer.mutable_piece()->set_size(content.size());
   answer.mutable_piece()->set_data(std::string(absl::ClippedSubstr(content, message.read().offset(), kPieceBytes)));
   turn.Send(answer);
 }

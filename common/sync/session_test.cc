@@ -55,6 +55,14 @@ TEST_F(Syncing, SkipsAndCountsABadRecordAndABadBlob) {
   EXPECT_EQ(Blob(*ben_, content_), content_);
 }
 
+TEST_F(Syncing, ThrowsAwayAPartialBlobThatIsTooLong) {
+  WriteFuture(*ada_, {content_});
+  ASSERT_OK(ben_->Transact(
+      [&](Transaction& t) { return t.sync.partial_blobs[Sha256(content_)] = content_ + "junk", absl::OkStatus(); }));
+  for (int attempt = 0; attempt < 2; ++attempt) ASSERT_OK(Sync(*ada_, *ben_));
+  EXPECT_EQ(Blob(*ben_, content_), content_);
+}
+
 TEST_F(Syncing, ARestoredDiskLosesNothingEitherWay) {
   WriteFuture(*ada_);
   const Disk backup = std::make_shared<MemoryStore::Contents>(*disk_);

@@ -117,12 +117,16 @@ NearestSearch::NearestSearch(std::span<const uint8_t> queries, int dimensions)
       dimensions_(dimensions),
       blocks_(static_cast<size_t>((count_ + 15) / 16) * 16 * dimensions),
       norms_(count_) {
-  for (int q = 0; q < count_; ++q) {
-    for (int i = 0; i < dimensions; ++i) {
-      const int16_t value = queries[q * kRowBytes + i];
-      blocks_[q / 16 * 16 * dimensions + i / 2 * 32 + q % 16 * 2 + i % 2] = value;
-      norms_[q] += value * value;
+  for (size_t q = 0; q < norms_.size(); ++q) {
+    const uint8_t* query = &queries[q * kRowBytes];
+    int16_t* lane = &blocks_[q / 16 * 16 * dimensions + q % 16 * 2];
+    int32_t norm = 0;
+    for (int i = 0; i < dimensions; i += 2, lane += 32) {
+      const int16_t pair[2] = {query[i], query[i + 1]};
+      std::memcpy(lane, pair, sizeof pair);
+      norm += pair[0] * pair[0] + pair[1] * pair[1];
     }
+    norms_[q] = norm;
   }
 }
 

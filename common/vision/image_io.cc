@@ -56,7 +56,7 @@ absl::StatusOr<cv::Mat> DecodeWithOpenCv(absl::string_view bytes, int flags, siz
   }
   image.allocator = nullptr;
   RETURN_IF_ERROR(allocator.status());
-  RETURN_IF_ERROR(Require(!image.empty(), "damaged, or not an image"));
+  RETURN_IF_ERROR(Require(!image.empty(), "damaged, or not an image in JPEG, PNG, BMP, PNM, TIFF or WebP"));
   return image;
 }
 
@@ -168,13 +168,15 @@ std::string EncodeMask(const cv::Mat& mask) {
 }
 
 absl::Status WriteImage(const Path& path, const cv::Mat& image) {
-  RETURN_IF_ERROR(Require(HasImageExtension(path), path.string(), ": the name must end in .png or .jpg"));
-  return WriteFile(path, Encode(path.extension().c_str(), image));
+  const std::string extension = absl::AsciiStrToLower(path.extension().string());
+  RETURN_IF_ERROR(Require(extension == ".png" || extension == ".jpg" || extension == ".jpeg", path.string(),
+                          ": the name must end in .png or .jpg"));
+  return WriteFile(path, Encode(extension.c_str(), image));
 }
 
 bool HasImageExtension(const Path& path) {
-  static const std::set<std::string> extensions = {".bmp", ".jpeg", ".jpg",  ".pgm", ".png",
-                                                   ".ppm", ".tif",  ".tiff", ".webp"};
+  static const std::set<std::string> extensions = {".bmp", ".jfif", ".jpeg", ".jpg",  ".pgm",
+                                                   ".png", ".ppm",  ".tif",  ".tiff", ".webp"};
   return extensions.contains(absl::AsciiStrToLower(path.extension().string()));
 }
 
