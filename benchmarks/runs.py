@@ -41,7 +41,9 @@ class Run:
         answers = []
         for line in koalition("recognize", "--data-dir", data, *options, self.folder / "queries"):
             best = (line["detections"] or [{}])[0]
-            answers.append((self.queries[Path(line["image"]).name], object_of.get(best.get("concept")), best.get("score", 0)))
+            answers.append(
+                (self.queries[Path(line["image"]).name], object_of.get(best.get("concept")), best.get("score", 0))
+            )
         return answers
 
 

@@ -66,7 +66,10 @@ def compare(run: Run, pool: ThreadPoolExecutor, data: Path) -> None:
     ours_query, answers = timed(lambda: run.answers(data))
     usual_query, labels = timed(lambda: list(pool.map(baseline.recognize, (run.folder / "queries" / n for n in names))))
     frames = sum(map(len, run.frames.values()))
-    for work, count, ours, usual in [("learn", frames, ours_learn, usual_learn), ("recognize", len(names), ours_query, usual_query)]:
+    for work, count, ours, usual in [
+        ("learn", frames, ours_learn, usual_learn),
+        ("recognize", len(names), ours_query, usual_query),
+    ]:
         print(f"{run.folder.name} {work}: {count / ours:.0f} against {count / usual:.0f} a second, {usual / ours:.1f}x")
     ours_right = [truth == named for truth, named, _ in answers if truth in known]
     usual_right = [run.queries[n] == label for n, label in zip(names, labels, strict=True) if run.queries[n] in known]

@@ -10,7 +10,6 @@
 namespace koalition {
 namespace {
 
-constexpr int kMaxSceneSide = 800;
 constexpr int kMaxSceneKeypoints = 2000;
 
 std::optional<Placement> PlaceView(const View& view, const Keypoints& scene, int min_inliers) {
@@ -31,10 +30,11 @@ bool SamePlace(const Detection& a, const Detection& b) {
   return std::max(Covered(first, second), Covered(second, first)) > 0.6;
 }
 
-std::vector<Detection> FindInClutter(const cv::Mat& picture, const cv::Rect& area, int min_inliers,
-                                     const Library& library) {
+std::vector<Detection> FindInClutter(const cv::Mat& picture, const cv::Rect& area, const Library& library,
+                                     const ClutterOptions& options) {
+  const int min_inliers = options.min_inliers;
   if (area.empty() || library.concepts.empty()) return {};
-  const cv::Mat image = Shrink(picture(area), kMaxSceneSide);
+  const cv::Mat image = Shrink(picture(area), options.max_side);
   const double scale = 1.0 * area.width / image.cols;
   const Keypoints scene = DetectKeypoints(image, {}, kMaxSceneKeypoints);
   if (scene.size() < min_inliers) return {};

@@ -81,15 +81,12 @@ Query::Query(const Cutout& cutout)
       upside_down_patches_(MakeView(Flipped(cutout, 0), 0).cues.patches) {}
 
 float Query::RoughDistance(const Concept& known) const {
-  float layout = 2;
-  float colour = 2;
-  for (const auto& sighting : known.sightings) {
-    for (const Signature& signature : sighting->signatures) {
-      colour = std::min(colour, ColourDistance(view().cues.signature, signature));
-      for (const View& side : sides_) layout = std::min(layout, Distance(side.cues.signature.layout, signature.layout));
-    }
-  }
-  return layout + colour;
+  const auto layout = [&](const Signature& other) {
+    return std::min(Distance(sides_[0].cues.signature.layout, other.layout),
+                    Distance(sides_[1].cues.signature.layout, other.layout));
+  };
+  const auto colour = [&](const Signature& other) { return ColourDistance(view().cues.signature, other); };
+  return LeastOverViews(known, layout) + LeastOverViews(known, colour);
 }
 
 Query::Evidence Query::Weigh(std::span<const View* const> known, bool contender) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -23,6 +24,16 @@ struct Concept {
   bool ignored = false;
   std::vector<std::shared_ptr<const KnownSighting>> sightings;  // In the order in which they were judged.
 };
+
+// The least of `distance` over the signatures of a concept's views.
+template <typename Measure>
+float LeastOverViews(const Concept& known, Measure distance) {
+  float least = 9;
+  for (const auto& sighting : known.sightings) {
+    for (const Signature& signature : sighting->signatures) least = std::min(least, distance(signature));
+  }
+  return least;
+}
 
 // What a node knows at one moment. Immutable, so any thread may use it for as long as it likes.
 struct Library {

@@ -1,6 +1,7 @@
 #include "common/concepts/recognition.h"
 
 #include <algorithm>
+#include <map>
 #include <opencv2/imgproc.hpp>
 
 #include "common/concepts/clutter.h"
@@ -8,6 +9,22 @@
 #include "common/vision/segmenter.h"
 
 namespace koalition {
+namespace {
+
+Library NearestInColour(const Cutout& cutout, const Library& library) {
+  constexpr size_t kCount = 8;
+  const Signature own = Sign(cutout.picture, cutout.mask);
+  std::multimap<float, std::shared_ptr<const Concept>> nearest;
+  for (const auto& known : library.concepts) {
+    nearest.emplace(LeastOverViews(*known, [&](const Signature& other) { return ColourDistance(own, other); }), known);
+    if (nearest.size() > kCount) nearest.erase(std::prev(nearest.end()));
+  }
+  Library shortlist{.load = library.load};
+  for (const auto& [distance, known] : nearest) shortlist.concepts.push_back(known);
+  return shortlist;
+}
+
+}  // namespace
 
 std::vector<cv::Point> FullOutline(const Region& region, cv::Size working_size, cv::Size full_size) {
   std::vector<cv::Point> outline;
@@ -19,27 +36,28 @@ std::vector<cv::Point> FullOutline(const Region& region, cv::Size working_size, 
 std::vector<Detection> RecognizePicture(const cv::Mat& picture, const Classifier& classifier, const Profile& profile,
                                         const Library& library, CueChoice cues) {
   const Segmentation segmentation = SegmentPicture(picture);
+  // SIFT also finds what has no outline of its own here: objects in clutter, touching, half hidden or on their side.
+  const bool search = !profile.published_method && cues == CueChoice::kAll;
   std::vector<Detection> detections;
-  std::vector<cv::Rect> unnamed;
   for (const Region& region : segmentation.regions) {
     const Cutout cutout = CutOut(picture, segmentation.size, region, profile.cutout_side);
     const Recognition recognition = classifier.Recognize(cutout, library, cues);
-    // In clutter, most of what stands out is no object, so only the known ones are worth telling.
-    if (recognition.match || segmentation.plain) {
-      detections.push_back({recognition, FullOutline(region, segmentation.size, picture.size())});
+    std::vector<Detection> found;
+    if (!recognition.match && segmentation.plain && search) {
+      // The other cues have said no, so it takes more matches to overrule them.
+      found = FindInClutter(picture, FullBox(region.box, segmentation.size, picture.size()),
+                            NearestInColour(cutout, library), {.max_side = 128, .min_inliers = 12});
     }
-    if (!recognition.match) unnamed.push_back(FullBox(region.box, segmentation.size, picture.size()));
+    // In clutter, most of what stands out is no object, so only the known ones are worth telling.
+    if (found.empty() && (recognition.match || segmentation.plain)) {
+      found.push_back({recognition, FullOutline(region, segmentation.size, picture.size())});
+    }
+    detections.insert(detections.end(), found.begin(), found.end());
   }
-
-  // SIFT also finds what has no outline of its own here: objects in clutter, touching, half hidden or on their side.
-  if (!profile.published_method && cues == CueChoice::kAll) {
-    cv::Rect area = segmentation.plain ? cv::Rect() : cv::Rect({}, picture.size());
-    for (const cv::Rect& box : unnamed) area |= box;
-    // On a plain ground the other cues have already said no, so it takes more matches to overrule them.
-    for (Detection& found : FindInClutter(picture, area, segmentation.plain ? 12 : 6, library)) {
-      const auto overlaps = [&](const Detection& other) { return SamePlace(found, other); };
-      std::erase_if(detections, [&](const Detection& other) { return !other.recognition.match && overlaps(other); });
-      if (std::ranges::none_of(detections, overlaps)) detections.push_back(std::move(found));
+  if (!segmentation.plain && search) {
+    for (Detection& found : FindInClutter(picture, {{}, picture.size()}, library)) {
+      if (std::ranges::none_of(detections, [&](const Detection& other) { return SamePlace(found, other); }))
+        detections.push_back(std::move(found));
     }
   }
   std::erase_if(detections,

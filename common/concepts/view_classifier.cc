@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kShortlist = 6;
 constexpr double kFuseFrom = 0.9;  // A wrong fusion spreads to every robot.
 constexpr double kConfusedFrom = 0.01;
-constexpr double kNameFrom = 2.0 / 3;
+constexpr double kNameFrom = 0.68;
 constexpr double kSureFrom = 0.99;
 constexpr float kContenderMargin = 0.25F;
 
@@ -48,10 +48,9 @@ std::vector<Candidate> Shortlist(const Library& library, size_t count, Measure d
 
 float LeastDistance(const Views& views, const Concept& known) {
   float least = 9;
-  for (const auto& sighting : known.sightings) {
-    for (const Signature& signature : sighting->signatures) {
-      for (const View& view : views) least = std::min(least, Distance(view.cues.signature, signature));
-    }
+  for (const View& view : views) {
+    least = std::min(
+        least, LeastOverViews(known, [&](const Signature& other) { return Distance(view.cues.signature, other); }));
   }
   return least;
 }
