@@ -24,7 +24,8 @@ class Run:
     queries: dict[str, str]
 
     def shown(self, sighting: Any) -> str | None:
-        return self.frames[sighting["robot"]][(sighting["first_frame"] + sighting["last_frame"]) // 2]
+        middle: int = (sighting["first_frame"] + sighting["last_frame"]) // 2
+        return self.frames[sighting["robot"]][middle]
 
     def objects(self, robots: list[str]) -> set[str]:
         return {name for robot in robots for name in self.frames[robot] if name}

@@ -45,7 +45,7 @@ class Baseline:
             return None
         frame = Counter(match.imgIdx for match in matches).most_common(1)[0][0]
         label, known, _ = self.frames[frame]
-        pairs = np.float32([(known[m.trainIdx].pt, points[m.queryIdx].pt) for m in matches if m.imgIdx == frame])
+        pairs = np.array([(known[m.trainIdx].pt, points[m.queryIdx].pt) for m in matches if m.imgIdx == frame], "f")
         if len(pairs) < 4:
             return None
         _, inliers = cv2.estimateAffine2D(pairs[:, 0].copy(), pairs[:, 1].copy(), ransacReprojThreshold=5)

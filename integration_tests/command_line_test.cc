@@ -159,6 +159,15 @@ TEST_F(Program, AnOperatorCorrectsWhatTheTeamKnows) {
   EXPECT_GT(cv::norm(*ReadImage(scratch_ / "out.png"), *ReadImage(scratch_ / "one.jpg")), 0);
 }
 
+// Each released data format has a folder in integration_tests/data, which every later release must open whole.
+TEST_F(Program, OpensWhatEarlierReleasesStored) {
+  std::filesystem::copy(Path(KOALITION_TEST_DATA) / "format-1", scratch_ / "old");
+  Photograph("one.jpg", 1000, 20);
+  EXPECT_THAT(Run({"verify", "--data-dir", "old"}), HasSubstr("is whole"));
+  EXPECT_THAT(Sightings(In("old")), SizeIs(1));
+  EXPECT_EQ(Recognize(In("old"), "one.jpg"), "mug");
+}
+
 TEST_F(Program, VerifyFindsADamagedPicture) {
   Record("ada", 1, {{1}});
   Run({"learn", "--data-dir", "team", "ada"});

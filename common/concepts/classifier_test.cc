@@ -110,6 +110,17 @@ TEST_F(Knowing, FusesAnOverlappingPassAndReportsBothScores) {
   EXPECT_NE(Judge(DrawSighting(1, 20, 3), {"a"}).kind, VerdictKind::kCoincident);
 }
 
+TEST_F(Knowing, DoesNotFuseOneDesignInTwoColours) {
+  for (int object = 1; object <= 8; ++object) {
+    NewSighting sighting = DrawSighting(object, 0, 2);
+    library_.concepts.clear();
+    Know("a", sighting);
+    // Opposite hues at the same brightness.
+    for (Cutout& cutout : sighting.cutouts) cutout.picture = cv::Mat(2 * Grey(cutout).picture - cutout.picture);
+    EXPECT_NE(Judge(sighting).kind, VerdictKind::kCoincident) << object;
+  }
+}
+
 TEST_F(Knowing, BridgesTwoConceptsUnlessTheyAreNamedDifferently) {
   const auto joined = [&] {
     return std::ranges::count(Judge(DrawSighting(1, 40, 8, 2)).comparisons, VerdictKind::kCoincident,

@@ -70,7 +70,10 @@ double TextureScore(int verified_matches) { return std::min(1.0, verified_matche
 
 double SameSideEvidence(const View& a, const View& b, int verified_matches) {
   const bool grey = a.cues.signature.grey || b.cues.signature.grey;  // Without colour, more things look alike.
-  return 20 * DetailCorrelation(a.cues, b.cues) - 4 * Log(Distance(a.cues.signature, b.cues.signature), 1e-3) -
+  // One mould in two colours has the same outline and detail. No camera's cast moves a palette this far.
+  const double repainted = grey ? 0 : std::max(0.0, Distance(a.cues.signature.palette, b.cues.signature.palette) - 0.2);
+  return -60 * repainted + 20 * DetailCorrelation(a.cues, b.cues) -
+         4 * Log(Distance(a.cues.signature, b.cues.signature), 1e-3) -
          2 * Log(Distance(a.cues.silhouette, b.cues.silhouette)) + std::log1p(verified_matches) - (grey ? 23.7 : 22.2);
 }
 

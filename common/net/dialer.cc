@@ -56,7 +56,9 @@ class Redialer : public Dialer {
     context_ = &context;
     lock.unlock();
     const auto connected = [this] {
-      Tell(LogLevel::kInfo, "in contact with " + address_.ToString(), absl::StatusCode::kOk);
+      // Whoever saw the warning should see that it is over.
+      Tell(told_ == absl::StatusCode::kUnknown ? LogLevel::kInfo : LogLevel::kWarning,
+           "in contact with " + address_.ToString(), absl::StatusCode::kOk);
     };
     const absl::Status status =
         channel.ok() ? call_({*v1::Fleet::NewStub(*channel), context, connected, [this] { return stopping_.load(); }})
