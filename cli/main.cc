@@ -8,6 +8,10 @@
 
 #include "cli/commands.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 int main(int argc, char** argv) {
   // We name each failure once, ourselves. Pictures here are too small to gain from OpenCV's threads.
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
@@ -34,8 +38,7 @@ int main(int argc, char** argv) {
   // Everything of ours is closed. A camera's thread may still be inside its driver, so skip the libraries' destructors.
   std::cout.flush();
 #ifdef __SANITIZE_ADDRESS__
-  return status;  // The leak check runs at a normal exit.
-#else
-  std::quick_exit(status);
+  __lsan_do_leak_check();
 #endif
+  std::quick_exit(status);
 }

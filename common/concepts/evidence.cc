@@ -69,12 +69,13 @@ double ShapeScore(const View& query, std::span<const View* const> known) {
 double TextureScore(int verified_matches) { return std::min(1.0, verified_matches / 8.0); }
 
 double SameSideEvidence(const View& a, const View& b, int verified_matches) {
-  const bool grey = a.cues.signature.grey || b.cues.signature.grey;  // Without colour, more things look alike.
-  // One mould in two colours has the same outline and detail. No camera's cast moves a palette this far.
-  const double repainted = grey ? 0 : std::max(0.0, Distance(a.cues.signature.palette, b.cues.signature.palette) - 0.2);
-  return -60 * repainted + 20 * DetailCorrelation(a.cues, b.cues) -
-         4 * Log(Distance(a.cues.signature, b.cues.signature), 1e-3) -
-         2 * Log(Distance(a.cues.silhouette, b.cues.silhouette)) + std::log1p(verified_matches) - (grey ? 23.7 : 22.2);
+  const double evidence = 20 * DetailCorrelation(a.cues, b.cues) -
+                          4 * Log(Distance(a.cues.signature, b.cues.signature), 1e-3) -
+                          2 * Log(Distance(a.cues.silhouette, b.cues.silhouette)) + std::log1p(verified_matches) - 22.2;
+  // Without colour, more things look alike.
+  if (a.cues.signature.grey || b.cues.signature.grey) return evidence - 1.5;
+  // One mould in two colours has the same outline and detail. No camera's cast moves a palette that far.
+  return std::min(evidence, 60 * (0.28 - Distance(a.cues.signature.palette, b.cues.signature.palette)));
 }
 
 double TextureEvidence(int verified_matches) { return 1.5 * std::log1p(verified_matches / 3.0); }

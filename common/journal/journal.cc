@@ -103,8 +103,11 @@ absl::Status Journal::Receive(const std::string& bytes) {
   std::set<std::string> serials;  // Of certificates whose origins or revocations this record adds to.
   if (record.kind() == v1::Record::ORIGIN) {
     const auto admitted = origins_.Admit(record.origin(), entry.origin);
-    if (!admitted.ok()) store_.Put(keys::kRefused + record.origin(), "");
-    ASSIGN_OR_RETURN(serials, admitted);
+    if (!admitted.ok()) {
+      store_.Put(keys::kRefused + record.origin(), "");
+      return admitted.status();
+    }
+    serials = *admitted;
     for (const std::string& adopted : entry.origin.adopts()) {
       if (!store_.Has(keys::kRefused + adopted)) continue;
       store_.Delete(keys::kRefused + adopted);
