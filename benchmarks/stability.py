@@ -8,7 +8,7 @@ import random
 import sys
 import tempfile
 from collections import defaultdict
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, groupby, pairwise, permutations
 from pathlib import Path
 
 from runs import Run, koalition, load, percent
@@ -42,6 +42,16 @@ def fused(run: Run, data: Path) -> list[bool]:
 
 def main() -> None:
     runs = load(Path(sys.argv[1]))
+    for robots in permutations(runs[0].frames):
+        pairs = []
+        for run in runs:
+            with tempfile.TemporaryDirectory() as scratch:
+                for robot in robots:
+                    run.learn(Path(scratch), [robot])
+                pairs += fused(run, Path(scratch))
+        print(f"arrival {' '.join(robots)}: fused {percent(pairs)}", flush=True)
+
+    # This also changes what the segmenter has seen before each pass, and so the sightings themselves.
     for order in range(4):
         pairs = []
         for run in runs:
@@ -49,7 +59,7 @@ def main() -> None:
                 other = shuffled(run, Path(scratch), order)
                 other.learn(Path(scratch, "data"), list(other.frames))
                 pairs += fused(other, Path(scratch, "data"))
-        print(f"order {order}: fused {percent(pairs)}", flush=True)
+        print(f"passes shuffled, {order}: fused {percent(pairs)}", flush=True)
 
     answers = [answer for run in runs for answer in run.answers(run.folder / "state") if answer[1]]
     for low, high in pairwise([0.5, 0.7, 0.9, 0.99, 1.001]):

@@ -100,7 +100,10 @@ class Fleet {
   // A chain, so that records must be relayed.
   void Heal() {
     links_.clear();
-    for (Machine& machine : machines_) machine.failing = false;
+    for (Machine& machine : machines_) {
+      machine.failing = false;
+      machine.clock.Advance(30);  // Past a coordinator's wait for verdicts from a neighbour that has gone.
+    }
     const int first = random_.Below(4);
     for (int i = 0; i < 3; ++i) Connect(machines_[(first + i) % 4], machines_[(first + i + 1) % 4]);
     for (int quiet = 0, steps = 0; quiet < 12; ++steps) {

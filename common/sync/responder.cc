@@ -26,7 +26,7 @@ void Responder::OnPull(const v1::SyncMessage& message, const Turn& turn) {
 
 void Responder::Advance(const Turn& turn) {
   const Blobs& blobs = turn.journal.blobs();
-  if (std::erase_if(lacked_, [&](const std::string& hash) { return !blobs.IsWanted(hash); }) > 0) {
+  if (std::erase_if(lacked_, [&](const std::string& hash) { return blobs.Has(hash); }) > 0) {
     v1::SyncMessage nudge;
     nudge.mutable_nudge();
     turn.Send(nudge);
@@ -72,7 +72,8 @@ void Responder::OnFetch(const v1::SyncMessage& message, const Turn& turn) {
 void Responder::OnRead(const v1::SyncMessage& message, const Turn& turn) {
   const std::string& hash = message.read().hash();
   const std::string content = turn.journal.blobs().Get(hash).value_or("");
-  if (lacked_.size() < kMaxLacked && turn.journal.blobs().IsWanted(hash)) lacked_.insert(hash);
+  // Its record may not have come here yet either.
+  if (content.empty() && lacked_.insert(hash).second && lacked_.size() > kMaxLacked) lacked_.erase(lacked_.begin());
   v1::SyncMessage answer;
   answer.set_serial(message.serial());
   answer.mutable_piece()->set_size(content.size());

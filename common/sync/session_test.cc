@@ -63,6 +63,18 @@ TEST_F(Syncing, ThrowsAwayAPartialBlobThatIsTooLong) {
   EXPECT_EQ(Blob(*ben_, content_), content_);
 }
 
+TEST_F(Syncing, ARelaySaysWhenItGetsABlobThatItWasAskedForBeforeItsRecord) {
+  WriteFuture(*ada_, {content_});
+  ASSERT_OK(Wire(*ada_, *cyd_).Run([](v1::SyncMessage& message) { return !message.has_piece(); }));
+  Wire relay(*ben_, *cyd_);
+  bool asked = false;
+  ASSERT_OK(relay.Run([&](v1::SyncMessage& message) { return asked |= message.has_read(), true; }));
+  ASSERT_TRUE(asked);
+  ASSERT_OK(Sync(*ada_, *ben_));
+  ASSERT_OK(relay.Run());
+  EXPECT_EQ(Blob(*cyd_, content_), content_);
+}
+
 TEST_F(Syncing, ARestoredDiskLosesNothingEitherWay) {
   WriteFuture(*ada_);
   const Disk backup = std::make_shared<MemoryStore::Contents>(*disk_);
