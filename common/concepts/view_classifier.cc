@@ -55,31 +55,37 @@ float LeastDistance(const Views& views, const Concept& known) {
   return least;
 }
 
-// The distance to the candidate's nearest view, and that view's index.
-std::pair<float, size_t> Nearest(const View& view, const Candidate& candidate) {
-  std::pair<float, size_t> best(9, 0);
-  for (size_t k = 0; k < candidate.views.size(); ++k) {
-    best = std::min(best, {Distance(view.cues.signature, candidate.views[k]->cues.signature), k});
-  }
-  return best;
+int MostMatches(const View& view, const std::vector<const View*>& others) {
+  const NearestSearch search(view.keypoints.descriptors);
+  int most = 0;
+  for (const View* other : others) most = std::max(most, VerifiedMatches(view, search, *other));
+  return most;
 }
 
+// Two sightings get the same score whichever came first, and whatever else their concepts hold.
 Comparison Compare(const Views& views, const Candidate& candidate) {
-  constexpr size_t kPairs = 3;
-  std::vector<std::pair<std::pair<float, size_t>, const View*>> pairs;
-  for (const View& view : views) pairs.emplace_back(Nearest(view, candidate), &view);
+  constexpr size_t kPairsPerSighting = 3;
+  constexpr float kFar = 0.5F;  // Beyond this, one pair for the report is enough.
+  std::vector<std::tuple<float, size_t, const View*>> pairs;
+  for (size_t k = 0; k < candidate.views.size(); ++k) {
+    for (const View& view : views)
+      pairs.emplace_back(Distance(view.cues.signature, candidate.views[k]->cues.signature), k, &view);
+  }
   std::ranges::sort(pairs);
-  pairs.resize(std::min(pairs.size(), kPairs));
+  std::map<const std::string*, size_t> tried;
   Comparison comparison{.concept_id = candidate.known->id, .score = -1};
-  for (const auto& [nearest, view] : pairs) {
-    const View& other = *candidate.views[nearest.second];
-    const int matches = VerifiedMatches(*view, NearestSearch(view->keypoints.descriptors), other);
-    const double score = Probability(SameSideEvidence(*view, other, matches));
+  for (const auto& [distance, k, view] : pairs) {
+    if (distance > kFar && !tried.empty()) break;
+    if (++tried[candidate.sighting_ids[k]] > kPairsPerSighting) continue;
+    const View& other = *candidate.views[k];
+    const int matches = (MostMatches(*view, {&other}) + MostMatches(other, {view}) + 1) / 2;
+    const double score =
+        Probability((SameSideEvidence(*view, other, matches) + SameSideEvidence(other, *view, matches)) / 2);
     comparison.texture = std::max(comparison.texture, TextureScore(matches));
     if (score <= comparison.score) continue;
     comparison.score = score;
     comparison.shape = ShapeScore(*view, candidate.views);
-    comparison.sighting_id = *candidate.sighting_ids[nearest.second];
+    comparison.sighting_id = *candidate.sighting_ids[k];
   }
   return comparison;
 }
@@ -110,13 +116,6 @@ std::vector<std::string> Repeats(const Views& views, const Candidate& candidate)
   for (const auto& [id, count] : counts) ids.push_back(id);
   std::ranges::stable_sort(ids, std::greater(), [&](const std::string& id) { return counts[id]; });
   return ids;
-}
-
-int MostMatches(const View& view, const std::vector<const View*>& others) {
-  const NearestSearch search(view.keypoints.descriptors);
-  int most = 0;
-  for (const View* other : others) most = std::max(most, VerifiedMatches(view, search, *other));
-  return most;
 }
 
 // The likeliest candidate's share of the odds.
