@@ -77,7 +77,7 @@ TEST_F(Secured, RevocationClosesStreamsOnEveryNodeAndKeepsWhatWasLearned) {
 TEST_F(Secured, ANewObjectAndARepeatFitTheirBudgetsOnTheWire) {
   constexpr int kRepeats = 8;
   Record("new", 1, {{5}});
-  Record("again", 2, std::vector<Pass>(kRepeats, {5}));
+  Record("again", 1, std::vector<Pass>(1 + kRepeats, {5}));  // Its first pass is the one learned already.
   // A peer of the coordinator has one connection, with no reports, so all that is counted is sync and its TLS.
   const CountingProxy proxy(hub_->Address());
   const auto ben = Start(Robot("ben", "empty") + As("ben") + Arguments{"--peer", proxy.address()});

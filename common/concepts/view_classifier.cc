@@ -98,9 +98,11 @@ VerdictKind KindWithoutFusing(const Comparison& comparison) {
 }
 
 // Every side of an apple has much the same signature, but not the same markings.
+// A smooth object needs a closer match: its sides agree by being blank, and a repeat can bridge nothing later.
 bool AddsNothing(const View& view, const View& known) {
+  const float needed = view.cues.contrast < -4 ? 0.75F : 0.55F;
   return Distance(view.cues.signature, known.cues.signature) < 0.35F &&
-         DetailCorrelation(view.cues, known.cues) > 0.55F;
+         DetailCorrelation(view.cues, known.cues) > needed;
 }
 
 std::vector<std::string> Repeats(const Views& views, const Candidate& candidate) {
