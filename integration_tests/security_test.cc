@@ -77,7 +77,9 @@ TEST_F(Secured, RevocationClosesStreamsOnEveryNodeAndKeepsWhatWasLearned) {
 TEST_F(Secured, ANewObjectAndARepeatFitTheirBudgetsOnTheWire) {
   constexpr int kRepeats = 8;
   Record("new", 1, {{5}});
-  Record("again", 1, std::vector<Pass>(1 + kRepeats, {5}));  // Its first pass is the one learned already.
+  // Each recording starts with the one before it, which adds nothing. A second pass may still fill gaps between views.
+  Record("twice", 1, {{5}, {5}});
+  Record("again", 1, std::vector<Pass>(2 + kRepeats, {5}));
   // A peer of the coordinator has one connection, with no reports, so all that is counted is sync and its TLS.
   const CountingProxy proxy(hub_->Address());
   const auto ben = Start(Robot("ben", "empty") + As("ben") + Arguments{"--peer", proxy.address()});
@@ -90,11 +92,12 @@ TEST_F(Secured, ANewObjectAndARepeatFitTheirBudgetsOnTheWire) {
     return proxy.bytes() - before;
   };
   const size_t object = cost("new");
+  EXPECT_LE(cost("twice"), 64'000);
   const size_t repeat = cost("again") / kRepeats;
   std::cout << "bytes for a new object: " << object << "; for a repeat: " << repeat << "\n";
   EXPECT_THAT(object, testing::AllOf(testing::Gt(10'000), testing::Le(64'000)));
   EXPECT_LE(repeat, 2'000);
-  EXPECT_EQ(Sightings(at_ben).size(), 1 + kRepeats);
+  EXPECT_EQ(Sightings(at_ben).size(), 2 + kRepeats);
 }
 
 }  // namespace
