@@ -18,6 +18,7 @@ include(cmake/targets.cmake)
 # Each folder may use only those above it.
 add_subdirectory(common/base)
 add_subdirectory(common/vision)
+add_subdirectory(common/motion)
 add_subdirectory(common/concepts)
 add_subdirectory(proto)
 add_subdirectory(common/journal)

@@ -1,19 +1,24 @@
 #include "robot_agent/agent.h"
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_split.h"
+#include "cli/base_flags.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/signals.h"
 #include "cli/target.h"
 #include "common/api/detections.h"
+#include "common/base/log.h"
 #include "common/base/text.h"
-#include "team/demo.h"
+#include "robot_agent/start_mark.h"
 
 namespace koalition {
 namespace {
 
 struct Flags {
   NodeFlags node;
+  BaseFlags base;
+  DrivingFlags driving;
   std::string name;
   std::string source;
   std::string server;
@@ -41,11 +46,31 @@ absl::StatusOr<AgentOptions> ToOptions(const Flags& flags) {
   return options;
 }
 
-absl::StatusOr<std::unique_ptr<FrameSource>> Source(const Flags& flags) {
-  for (size_t robot = 0; robot < kDemoRobots.size(); ++robot) {
-    if (flags.source == absl::StrCat("demo:", kDemoRobots[robot])) return DemoSource(1, robot);
+// Adds the base to the options, and returns its camera if it comes with one.
+absl::StatusOr<std::unique_ptr<FrameSource>> AddBase(const Flags& flags, Node& node, AgentOptions& options) {
+  ASSIGN_OR_RETURN(PilotOptions driving, flags.driving.ToOptions(options.server.has_value()));
+  Whereabouts& start = driving.start;
+  const std::string& name = node.author().name;
+  ASSIGN_OR_RETURN(LiveRobot robot, flags.base.Open(node.author().credentials, name,
+                                                    start.frame.empty() ? std::nullopt : std::optional(start.robot)));
+  if (flags.base.simulated()) {
+    start = {flags.driving.frame(), robot.start};
+    if (!driving.camera) driving.camera = World::NominalCamera();
   }
-  return OpenSource(flags.source, flags.fps);
+  const std::string run = SystemRandom().Bytes(4);
+  start.run = DecodeNumber(run);
+  if (start.frame.empty()) start.frame = "run " + absl::BytesToHexString(run);
+  if (!flags.base.simulated() && !IsAtStart(node)) {
+    Log(LogLevel::kWarning,
+        "the last run did not end cleanly, so the robot may be anywhere: it ignores --start-pose and waypoints until "
+        "it is started again");
+    start = {.frame = "run " + absl::BytesToHexString(run), .run = start.run};
+    if (flags.driving.follows_waypoints()) driving.exploration.reset();
+  }
+  options.driving = std::move(driving);
+  options.open_base = robot.open_base;
+  options.quitting = StopRequested;
+  return std::move(robot.camera);
 }
 
 absl::Status Watch(const Command& command, const Flags& flags, Agent& agent, FrameSource& source) {
@@ -57,7 +82,6 @@ absl::Status Watch(const Command& command, const Flags& flags, Agent& agent, Fra
     Print(command, object, absl::StrCat("frame ", object.frame(), ": ", ToLabel(object.detection()).text));
   };
   options.go_on = [&](int64_t frames) {
-    if (flags.source.starts_with("demo:")) SleepSeconds(1 / flags.fps);  // It stands in for a camera.
     if (source.length() > 0) progress.Show(frames, source.length());
     return !StopRequested();
   };
@@ -67,11 +91,23 @@ absl::Status Watch(const Command& command, const Flags& flags, Agent& agent, Fra
 absl::Status RunAgent(const Command& command, Flags& flags) {
   CatchStopSignals();
   RETURN_IF_ERROR(Require(!flags.name.empty() || !flags.node.certs.empty(), "--name is required; see --help"));
-  ASSIGN_OR_RETURN(const AgentOptions options, ToOptions(flags));
+  RETURN_IF_ERROR(Require(flags.base.given() || !flags.driving.explores(), "--explore needs --base"));
+  RETURN_IF_ERROR(Require(flags.source.empty() == flags.base.simulated(),
+                          flags.source.empty() ? "--source is required; see --help"
+                                               : "a simulated base brings its own camera, so leave out --source"));
+  ASSIGN_OR_RETURN(AgentOptions options, ToOptions(flags));
   RETURN_IF_ERROR(Annotator::CheckSpares(flags.annotate, flags.source));
-  ASSIGN_OR_RETURN(const auto source, Source(flags));
+  std::unique_ptr<FrameSource> source;
+  if (!flags.source.empty()) {
+    ASSIGN_OR_RETURN(source, OpenSource(flags.source, flags.fps));
+  }
   ASSIGN_OR_RETURN(auto node, flags.node.Open(v1::ROBOT, flags.name));
+  if (flags.base.given()) {
+    ASSIGN_OR_RETURN(std::unique_ptr<FrameSource> camera, AddBase(flags, *node, options));
+    if (camera) source = std::move(camera);
+  }
   ASSIGN_OR_RETURN(const auto agent, Agent::Start(std::move(node), options));
+  if (flags.base.given()) RETURN_IF_ERROR(MarkStart(agent->node()));
   if (options.listen) PrintOutcome(command, "listening on " + agent->address().ToString());
   if (flags.share == "online") agent->Share();
   RETURN_IF_ERROR(Watch(command, flags, *agent, *source));
@@ -84,6 +120,7 @@ absl::Status RunAgent(const Command& command, Flags& flags) {
     }
     SleepSeconds(flags.exit_when_synced ? 0.01 : 0.1);
   }
+  if (flags.base.given()) LiftStartMark(agent->node()).IgnoreError();  // A mark that stays errs on the safe side.
   RETURN_IF_ERROR(Require(agent->unwritten() == 0, "lost ", Counted(agent->unwritten(), "sighting"), ": ",
                           agent->node().storage_fault()));
   return synced ? SkippedInput(agent->Status().camera_faults(), "frame") : absl::OkStatus();
@@ -98,7 +135,8 @@ void AddAgent(Command& program) {
   auto& flags = command.Keep<Flags>();
   command.Option("--name", "NAME", flags.name, "The robot's name (required, unless --certs gives it)");
   command.Option("--source", "SOURCE", flags.source,
-                 "/dev/videoN, rtsp://..., - for MJPEG on standard input, a video, or a folder", Command::kRequired);
+                 "/dev/videoN, rtsp://..., - for MJPEG on standard input, a video, or a folder (required, unless the "
+                 "base is simulated)");
   flags.node.AddTo(command);
   command.Option("--server", "HOST:PORT", flags.server, "The coordinator; the agent also works without one");
   command.Option("--listen", "HOST:PORT", flags.listen, "Serve peers and queries here");
@@ -109,6 +147,8 @@ void AddAgent(Command& program) {
                "Exit when the source has ended and all is shared and judged");
   command.Option("--fps", "RATE", flags.fps, "The frame rate of a folder, and of an annotated video");
   command.Option("--annotate", "OUT", flags.annotate, "Write annotated frames to a folder, an .mp4 or an .avi");
+  flags.base.AddTo(command, Command::kOptional);
+  flags.driving.AddTo(command);
   command.Run([&] { return RunAgent(command, flags); });
 }
 

@@ -6,7 +6,6 @@
 #include "absl/strings/cord.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "common/base/files.h"
 #include "common/base/log.h"
 #include "common/base/release.h"
@@ -33,12 +32,10 @@ std::string VariableFor(const std::string& name) {
 absl::StatusOr<std::map<std::string, std::vector<std::string>>> ReadConfig(const std::string& path) {
   std::map<std::string, std::vector<std::string>> values;
   if (path.empty()) return values;
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(path, 1 << 20));
-  RETURN_IF_ERROR(Require(text.find('\0') == std::string::npos, path, ": save it as UTF-8 text"));
+  ASSIGN_OR_RETURN(const std::vector<std::string> lines, ReadLines(path, 1 << 20));
   // Line by line, because CLI11 would join the values of a key that is given twice.
-  const std::string cleaned = absl::StrReplaceAll(text, {{"\xEF\xBB\xBF", ""}, {"\xC2\xA0", " "}});
-  for (const absl::string_view line : absl::StrSplit(cleaned, absl::ByAnyChar("\r\n"))) {
-    std::istringstream stream{std::string(line)};
+  for (const std::string& line : lines) {
+    std::istringstream stream(line);
     const std::vector<CLI::ConfigItem> items = CLI::ConfigTOML().from_config(stream);
     if (items.empty()) continue;
     const CLI::ConfigItem& item = items[0];

@@ -6,13 +6,16 @@ namespace koalition {
 
 void AddAgent(Command& program);
 void AddBackupCommands(Command& program);
+void AddBaseCommands(Command& program);
 void AddCerts(Command& program);
 void AddConceptEdits(Command& concepts);
 void AddConceptReads(Command& concepts);
 void AddDemo(Command& program);
 void AddLearn(Command& program);
 void AddRecognize(Command& program);
+void AddRobotCommands(Command& robots);
 void AddServer(Command& program);
+void AddSimulate(Command& program);
 void AddStatus(Command& program);
 
 }  // namespace koalition

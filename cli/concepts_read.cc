@@ -1,5 +1,6 @@
 #include <set>
 
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -74,6 +75,13 @@ void PrintConcept(const v1::Concept& known) {
     }
   }
   PrintTable(table);
+  for (const v1::Sighting& sighting : known.sightings()) {
+    const v1::Whereabouts& seen = sighting.whereabouts();
+    if (seen.has_object())
+      PrintLine(absl::StrFormat("%s put it at %.2f, %.2f in the frame '%s'%s", sighting.id(), seen.object().x(),
+                                seen.object().y(), seen.frame(),
+                                sighting.second_look_for().empty() ? "" : ", on a second look"));
+  }
   for (const v1::Edit& edit : known.edits()) PrintLine(absl::StrCat(edit.time(), "  an operator ", edit.summary()));
 }
 

@@ -17,13 +17,11 @@ struct Flags {
 
 absl::Status Demo(const Command& command, Flags& flags) {
   ASSIGN_OR_RETURN(auto node, flags.node.Open(v1::COORDINATOR));
-  if (!command.json())
-    PrintLine("Three robots look at drawn objects alone, and then share them. The coordinator's verdicts:");
-  CoordinatorOptions options;
-  options.on_verdict = [&](const v1::Sighting& sighting, const std::string& id) {
+  if (!command.json()) PrintLine("Three robots explore a simulated building. The coordinator's verdicts:");
+  const auto on_verdict = [&](const v1::Sighting& sighting, const std::string& id) {
     Print(command, sighting, "  " + VerdictLine(sighting, id));
   };
-  ASSIGN_OR_RETURN(const DemoResult result, RunDemo(std::move(node), options, flags.seed));
+  ASSIGN_OR_RETURN(const DemoResult result, RunDemo(std::move(node), on_verdict, flags.seed));
 
   Table table = {{"ROBOT", "ALONE", "WITH THE TEAM"}};
   for (const v1::RobotAccuracy& accuracy : result.accuracies) {
@@ -38,19 +36,19 @@ absl::Status Demo(const Command& command, Flags& flags) {
     PrintLine("");
   }
   RETURN_IF_ERROR(WriteImage(flags.picture, result.picture));
-  PrintOutcome(command,
-               absl::StrCat(result.objects, " objects became ", result.concepts, " concepts; see ", flags.picture));
+  PrintOutcome(command, absl::StrCat(result.counts.objects(), " objects became ", result.concepts, " concepts; see ",
+                                     flags.picture));
   return absl::OkStatus();
 }
 
 }  // namespace
 
 void AddDemo(Command& program) {
-  Command& command = program.Add("demo", "Watch three robots and a coordinator learn drawn objects",
+  Command& command = program.Add("demo", "Watch three robots explore a simulated building and learn its objects",
                                  "koalition demo --seed 7 --data-dir team");
   auto& flags = command.Keep<Flags>();
-  command.Option("--seed", "N", flags.seed, "Chooses the objects and the cameras");
-  command.Option("--picture", "FILE", flags.picture, "Where to draw the concepts");
+  command.Option("--seed", "N", flags.seed, "Chooses the building, the objects and the cameras");
+  command.Option("--picture", "FILE", flags.picture, "Where to draw the map and the concepts");
   flags.node.AddTo(command, Command::kOptional);
   command.Run([&] { return Demo(command, flags); });
 }

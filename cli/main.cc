@@ -24,6 +24,7 @@ int main(int argc, char** argv) {
 
   koalition::Command program("Koalition lets a team of robots learn objects together, with no labels.");
   AddDemo(program);
+  AddSimulate(program);
   AddLearn(program);
   AddRecognize(program);
   koalition::Command& concepts = program.Group("concepts", "Look at and correct what the team knows");
@@ -32,6 +33,8 @@ int main(int argc, char** argv) {
   AddServer(program);
   AddAgent(program);
   AddStatus(program);
+  AddRobotCommands(program.Group("robots", "Stop, resume and steer robots"));
+  AddBaseCommands(program);
   AddCerts(program);
   AddBackupCommands(program);
   const int status = program.Main(argc, argv);

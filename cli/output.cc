@@ -82,6 +82,12 @@ std::string Rejections(const v1::NodeStatus& status) {
   return absl::StrJoin(sorted, ", ", absl::PairFormatter(" "));
 }
 
+std::string Doing(const v1::NodeStatus& status) {
+  const v1::BodyStatus& body = status.body();
+  return absl::StrCat(status.connected() ? "" : "last ",
+                      body.hold().empty() ? body.activity() : "held: " + body.hold());
+}
+
 Progress::Progress(std::string unit) : unit_(std::move(unit)), due_seconds_(SystemClock().Seconds() + 0.3) {}
 
 void Progress::Show(int64_t done, int64_t total) {

@@ -29,6 +29,9 @@ std::string VerdictLine(const v1::Sighting& sighting, const std::string& concept
 // "too brief 3, a person 1".
 std::string Rejections(const v1::NodeStatus& status);
 
+// What a robot with a base is doing, or why it is not.
+std::string Doing(const v1::NodeStatus& status);
+
 // A bar on standard error, if that is a terminal and the work has taken a while.
 class Progress {
  public:

@@ -31,6 +31,7 @@ void PrintStatus(const v1::TeamStatus& team) {
     const auto note = [&](bool applies, const std::string& text) {
       if (applies) notes.push_back(absl::StrCat(node.name(), ": ", text));
     };
+    note(node.has_body(), Doing(node));
     note(node.duplicate_name(), "another running robot has this name; give each its own");
     note(!node.storage_fault().empty(), "cannot store anything new: " + node.storage_fault());
     note(!node.camera_fault().empty(), "camera: " + node.camera_fault());

@@ -4,7 +4,7 @@
 #include "common/journal/data_folder.h"
 #include "common/journal/memory_store.h"
 #include "common/vision/image_io.h"
-#include "concept_server/edit_service.h"
+#include "concept_server/api.h"
 
 namespace koalition {
 
@@ -43,6 +43,12 @@ void Target::AddTo(Command& command) {
   node_.AddCertificates(command);
 }
 
+void Target::AddServerTo(Command& command) {
+  command_ = &command;
+  command.Option("--server", "HOST:PORT", server_, "The coordinator, or the robot's own agent", Command::kRequired);
+  node_.AddCertificates(command);
+}
+
 absl::Status Target::WithServer(const std::function<absl::Status(const Client&)>& work) const {
   ASSIGN_OR_RETURN(const Address address, Address::Parse(server_));
   ASSIGN_OR_RETURN(const auto credentials, node_.LoadCredentials());
@@ -65,8 +71,9 @@ absl::Status Target::With(const std::function<absl::Status(const Client&)>& work
   if (!server_.empty() && server >= folder) return WithServer(work);
   RETURN_IF_ERROR(Require(!node_.data_dir.empty(), "give --data-dir DIR or --server HOST:PORT"));
   ASSIGN_OR_RETURN(const std::unique_ptr<Node> node, node_.Open(v1::ROLE_UNSPECIFIED));
-  const auto service = MakeApiService(*node, [&] { return TeamStatus(*node, OwnStatus(*node, node_.data_dir), {}); });
-  ASSIGN_OR_RETURN(const std::unique_ptr<Listener> listener, Listener::Start(std::nullopt, nullptr, {service.get()}));
+  const auto service = MakeApi(*node, [&] { return TeamStatus(*node, OwnStatus(*node, node_.data_dir), {}); });
+  ASSIGN_OR_RETURN(const std::unique_ptr<Listener> listener,
+                   Listener::Start(std::nullopt, nullptr, {service->ForListener()}));
   return work(Client(listener->InProcessChannel()));
 }
 

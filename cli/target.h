@@ -32,6 +32,8 @@ class NodeFlags {
 class Target {
  public:
   void AddTo(Command& command);
+  // For what only a running node can do.
+  void AddServerTo(Command& command);
 
   // Runs `work` with a client, and closes everything again.
   absl::Status With(const std::function<absl::Status(const Client&)>& work);

@@ -1,3 +1,5 @@
-koalition_library(concept_server SOURCES coordinator.cc edit_service.cc edits.cc judge.cc roster.cc USES api)
+koalition_library(concept_server 
+  SOURCES api.cc coordinator.cc dispatcher.cc edits.cc judge.cc roster.cc second_looks.cc 
+  USES api)
 target_compile_options(concept_server PRIVATE -O1)
 koalition_test(concept_server_test SOURCES coordination_test.cc)

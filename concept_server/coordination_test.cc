@@ -242,7 +242,7 @@ TEST(Roster, TellsATwinFromARestart) {
   Roster roster(clock);
   const auto report = [&](const char* run) {
     clock.Advance(1);
-    roster.Report(Report("ada", run), "10.0.0.1");
+    roster.Report(Report("ada", run), "10.0.0.1", [](const v1::LiveReply&) {});
     std::vector<bool> duplicates;
     for (const v1::NodeStatus& robot : roster.Robots()) duplicates.push_back(robot.duplicate_name());
     return duplicates;
@@ -258,7 +258,10 @@ TEST(Roster, GivesEachRobotAFewPeersAndNoPairTwice) {
     const ManualClock clock;
     Roster roster(clock);
     const auto report = [&](int i) {
-      return roster.Report(Report(absl::StrCat("r", i), ""), absl::StrCat("10.0.0.", i));
+      v1::LiveReply answer;
+      roster.Report(Report(absl::StrCat("r", i), ""), absl::StrCat("10.0.0.", i),
+                    [&](const v1::LiveReply& reply) { answer = reply; });
+      return answer;
     };
     for (int i = 0; i < size; ++i) report(i);
     std::set<std::set<std::string>> pairs;

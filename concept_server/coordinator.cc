@@ -4,7 +4,7 @@
 #include "common/api/node_status.h"
 #include "common/base/log.h"
 #include "common/net/fleet_service.h"
-#include "concept_server/edit_service.h"
+#include "concept_server/api.h"
 
 namespace koalition {
 
@@ -12,21 +12,33 @@ Coordinator::Coordinator(std::unique_ptr<Node> node, CoordinatorOptions options)
     : node_(std::move(node)),
       options_(std::move(options)),
       roster_(node_->clock()),
-      judge_(*node_, Budget(), [this](const RecordId& id) { Announce(id); }),
+      dispatcher_(*node_, roster_),
+      second_looks_(*node_, roster_, node_->clock()),
+      judge_(*node_, Budget(), [this](const RecordId& id) { Announce(*node_, id, options_.on_verdict); }),
       worker_([this] { return Step(); }),
+      upkeep_([this] {
+        dispatcher_.RememberBodies();
+        second_looks_.Step();
+        return 1.0;
+      }),
       subscription_(node_->Subscribe([this] { worker_.Wake(); })),
       fleet_service_(MakeFleetService(
           *node_,
-          [this](const v1::LiveReport& report, const std::string& host) { return roster_.Report(report, host); },
+          [this](const v1::LiveReport& report, const std::string& host, const LiveSender& send) {
+            roster_.Report(report, host, send);
+          },
           [] { return true; })),
-      api_service_(MakeApiService(*node_, [this] { return Status(); })) {}
+      api_(MakeApi(*node_, [this] { return Status(); })) {
+  api_->Add<v1::OrderRobotsRequest>("OrderRobots", Right::kEdit,
+                                    [this](const auto& request) { return dispatcher_.Order(request); });
+}
 
 absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(std::unique_ptr<Node> node,
                                                                 CoordinatorOptions options) {
   std::unique_ptr<Coordinator> started(new Coordinator(std::move(node), std::move(options)));
   ASSIGN_OR_RETURN(started->listener_,
                    Listener::Start(started->options_.listen, started->node().author().credentials.get(),
-                                   {started->fleet_service_.get(), started->api_service_.get()}));
+                                   {started->fleet_service_.get(), started->api_->ForListener()}));
   return started;
 }
 
@@ -36,12 +48,12 @@ double Coordinator::Step() {
   return more.value_or(false) ? 0 : 0.25;
 }
 
-void Coordinator::Announce(const RecordId& id) {
-  if (!options_.on_verdict) return;
-  const auto described = node_->Read([&](Transaction& transaction) {
+void Announce(Node& node, const RecordId& id, const VerdictHandler& handler) {
+  if (!handler) return;
+  const auto described = node.Read([&](Transaction& transaction) {
     return std::pair(DescribeSighting(transaction.tables, id), transaction.tables.RootOf(id));
   });
-  if (described.ok() && !described->second.empty()) options_.on_verdict(described->first, ConceptId(described->second));
+  if (described.ok() && !described->second.empty()) handler(described->first, ConceptId(described->second));
 }
 
 absl::StatusOr<v1::TeamStatus> Coordinator::Status() {

@@ -1,19 +1,23 @@
 #pragma once
 
 #include "common/base/worker.h"
-#include "common/net/transport.h"
+#include "common/net/service.h"
+#include "concept_server/dispatcher.h"
 #include "concept_server/judge.h"
-#include "concept_server/roster.h"
+#include "concept_server/second_looks.h"
 #include "koalition/v1/api.pb.h"
 
 namespace koalition {
+
+// Gets a judged sighting, and the id of the concept that holds it.
+using VerdictHandler = std::function<void(const v1::Sighting&, const std::string& concept_id)>;
+void Announce(Node& node, const RecordId& sighting, const VerdictHandler& handler);
 
 struct CoordinatorOptions {
   Path data_folder;  // For the free space in `status`; empty for a node in memory.
   Address listen = {"127.0.0.1"};
 
-  // Called on the judge's thread, with the id of the concept that holds the sighting.
-  std::function<void(const v1::Sighting&, const std::string& concept_id)> on_verdict;
+  VerdictHandler on_verdict;  // Called on the judge's thread.
 };
 
 // A running coordinator: its node, its judge and its services.
@@ -28,16 +32,18 @@ class Coordinator {
  private:
   Coordinator(std::unique_ptr<Node> node, CoordinatorOptions options);
   double Step();
-  void Announce(const RecordId& id);
 
   const std::unique_ptr<Node> node_;
   const CoordinatorOptions options_;
   Roster roster_;
+  Dispatcher dispatcher_;
+  SecondLooks second_looks_;
   Judge judge_;
   Worker worker_;
+  Worker upkeep_;
   std::shared_ptr<void> subscription_;
   std::shared_ptr<grpc::Service> fleet_service_;
-  std::shared_ptr<grpc::Service> api_service_;
+  std::unique_ptr<Service> api_;
   std::unique_ptr<Listener> listener_;
 };
 

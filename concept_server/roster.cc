@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/api/orders.h"
+#include "common/knowledge/motion_codec.h"
 #include "common/net/address.h"
 
 namespace koalition {
@@ -25,20 +27,77 @@ std::string PublicAddress(const std::string& listen, const std::string& caller_h
 
 }  // namespace
 
-v1::LiveReply Roster::Report(const v1::LiveReport& report, const std::string& caller_host) {
+void Roster::Report(const v1::LiveReport& report, const std::string& caller_host, const LiveSender& send) {
   const double now = clock_.Seconds();
   const Key key(report.status().name(), report.run());
   const std::lock_guard lock(mutex_);
-  if (runs_.size() >= kMaxRuns && !runs_.contains(key)) return {};
+  if (runs_.size() >= kMaxRuns && !runs_.contains(key)) return send({});
   Run& run = runs_.try_emplace(key, Run{.first_seconds = now}).first->second;
   run.last_seconds = now;
+  run.own_seconds = report.seconds();
+  run.share = report.share();
+  run.send = send;
   run.status = report.status();
   run.status.set_role(v1::ROBOT);
   run.status.set_address(PublicAddress(report.status().address(), caller_host));
   for (auto other = runs_.lower_bound({key.first, ""}); other != runs_.end() && other->first.first == key.first;) {
     other = other->second.last_seconds < now - kConnectedSeconds ? runs_.erase(other) : std::next(other);
   }
-  return PeersOf(key);
+  v1::LiveReply reply = PeersOf(key);
+  reply.set_stop(stops_.Has(key.first));
+  if (run.status.has_body()) AddTeammates(key, reply);
+  send(reply);  // Under the lock, so that no stale stop follows a resume.
+}
+
+void Roster::AddTeammates(const Key& key, v1::LiveReply& reply) const {
+  constexpr size_t kMaxTeammates = 8;
+  const Run& own = runs_.at(key);
+  std::multimap<double, const v1::Teammate*> nearest;
+  for (const auto& [other, run] : runs_) {
+    if (other.first == key.first || run.last_seconds < clock_.Seconds() - kConnectedSeconds ||
+        run.status.body().whereabouts().frame() != own.status.body().whereabouts().frame() ||
+        !IsSound(FromProto(run.share.at())))
+      continue;
+    nearest.emplace(Length(FromProto(run.share.at()) - FromProto(own.share.at())), &run.share);
+    if (nearest.size() > kMaxTeammates) nearest.erase(std::prev(nearest.end()));
+  }
+  for (const auto& [distance, share] : nearest) *reply.add_teammates() = *share;
+}
+
+// The report took time to come, so the robot's clock is at least this far on: a delay only shortens the order's life.
+void Roster::Send(const std::string& robot, const std::string& order_id, const v1::Order& order) {
+  const std::lock_guard lock(mutex_);
+  v1::LiveReply reply;
+  reply.set_order_id(order_id);
+  *reply.mutable_order() = order;
+  for (auto run = runs_.lower_bound({robot, ""}); run != runs_.end() && run->first.first == robot; ++run) {
+    const double silence = clock_.Seconds() - run->second.last_seconds;
+    reply.set_expires_seconds(run->second.own_seconds + silence + LifeSeconds(order));
+    run->second.send(reply);
+  }
+}
+
+std::optional<v1::NodeStatus> Roster::StatusAwaiting(const std::string& robot, const std::string& order_id) const {
+  std::optional<v1::NodeStatus> chosen;
+  for (const v1::NodeStatus& status : Robots(robot)) {
+    if (status.connected() && (!chosen || FindOrder(status, order_id) == nullptr)) chosen = status;
+  }
+  return chosen;
+}
+
+Stops Roster::stops() const {
+  const std::lock_guard lock(mutex_);
+  return stops_;
+}
+
+void Roster::SetStops(Stops stops) {
+  const std::lock_guard lock(mutex_);
+  stops_ = std::move(stops);
+}
+
+void Roster::ChangeStops(const std::string& robot, bool stopped) {
+  const std::lock_guard lock(mutex_);
+  stops_.Set(robot, stopped);
 }
 
 // The robots form a ring, and each dials the next two, so that each has at most four peers however large the team.
@@ -60,10 +119,11 @@ v1::LiveReply Roster::PeersOf(const Key& key) const {
   return reply;
 }
 
-std::vector<v1::NodeStatus> Roster::Robots() const {
+std::vector<v1::NodeStatus> Roster::Robots(const std::string& only) const {
   const std::lock_guard lock(mutex_);
   std::vector<v1::NodeStatus> robots;
   for (const auto& [key, run] : runs_) {
+    if (!only.empty() && key.first != only) continue;
     bool replaced = false;
     bool twin = false;
     for (auto other = runs_.lower_bound({key.first, ""}); other != runs_.end() && other->first.first == key.first;

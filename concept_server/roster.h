@@ -4,33 +4,50 @@
 #include <mutex>
 
 #include "common/base/clock.h"
-#include "koalition/v1/sync.pb.h"
+#include "common/net/fleet_service.h"
+#include "concept_server/stops.h"
 
 namespace koalition {
 
-// The robots' latest reports, in memory only, and who should be whose peer. Thread-safe.
+// The robots' latest reports and the ways back to them, in memory only. Thread-safe.
 class Roster {
  public:
   explicit Roster(const Clock& clock) : clock_(clock) {}
 
-  v1::LiveReply Report(const v1::LiveReport& report, const std::string& caller_host);
+  // Answers through `send`, with the robot's peers, its teammates, and whether it is to stop.
+  void Report(const v1::LiveReport& report, const std::string& caller_host, const LiveSender& send);
+
+  // Sends an order once, to each run of that name that is in contact.
+  void Send(const std::string& robot, const std::string& order_id, const v1::Order& order);
+
+  // The status of a run that was sent the order, and for choice one that has not told of it yet. Nothing if none was.
+  std::optional<v1::NodeStatus> StatusAwaiting(const std::string& robot, const std::string& order_id) const;
+
+  Stops stops() const;
+  void SetStops(Stops stops);
+  void ChangeStops(const std::string& robot, bool stopped);
 
   // The latest run of each robot, and any other run of that name that is going at the same time.
-  std::vector<v1::NodeStatus> Robots() const;
+  std::vector<v1::NodeStatus> Robots(const std::string& only = "") const;
 
  private:
   struct Run {
     v1::NodeStatus status;
     double first_seconds = 0;
     double last_seconds = 0;
+    double own_seconds = 0;  // What its clock said then.
+    v1::Teammate share;
+    LiveSender send;
   };
   using Key = std::pair<std::string, std::string>;  // Name and run.
 
   v1::LiveReply PeersOf(const Key& key) const;
+  void AddTeammates(const Key& key, v1::LiveReply& reply) const;
 
   const Clock& clock_;
   mutable std::mutex mutex_;
   std::map<Key, Run> runs_;
+  Stops stops_;
 };
 
 }  // namespace koalition

@@ -1,4 +1,4 @@
-# A coordinator and three robots that look at drawn objects, with mutual TLS.
+# A coordinator and three robots that explore a simulated building, with mutual TLS.
 #   docker compose -f deploy/compose.yaml up
 #   docker compose -f deploy/compose.yaml exec ada koalition concepts list
 x-node: &node
@@ -43,17 +43,17 @@ services:
 
   ada:
     <<: *node
-    command: [agent, --source, "demo:ada"]
+    command: [agent, --base, "sim:1", --explore, team, --contact-timeout, "300"]
     volumes: ["ada:/data"]
 
   ben:
     <<: *node
-    command: [agent, --source, "demo:ben"]
+    command: [agent, --base, "sim:1", --explore, team, --contact-timeout, "300"]
     volumes: ["ben:/data"]
 
   cyd:
     <<: *node
-    command: [agent, --source, "demo:cyd"]
+    command: [agent, --base, "sim:1", --explore, team, --contact-timeout, "300"]
     volumes: ["cyd:/data"]
 
 volumes:

@@ -14,7 +14,7 @@ TEST_F(Program, DemoShowsTheTeamBeatingEachRobotAlone) {
   const std::string out = Run({"demo", "--json", "--seed", "3"});
   const size_t first = out.find("{\"robot\"");
   const auto accuracies = JsonLines<v1::RobotAccuracy>(out.substr(first, out.find("{\"message\"") - first));
-  EXPECT_THAT(JsonLines<v1::Sighting>(out.substr(0, first)), SizeIs(21));
+  EXPECT_THAT(JsonLines<v1::Sighting>(out.substr(0, first)), SizeIs(testing::Ge(12)));
   ASSERT_THAT(accuracies, SizeIs(3));
   for (const v1::RobotAccuracy& accuracy : accuracies) EXPECT_GT(accuracy.team(), accuracy.alone() + 25);
   EXPECT_OK(ReadImage(scratch_ / "koalition-demo.jpg"));
@@ -121,11 +121,14 @@ TEST_F(Program, FlagsBeatVariablesWhichBeatTheConfigFile) {
 
 TEST_F(Program, EveryCommandHasHelpWithAnExample) {
   std::vector<Arguments> commands;
-  for (const char* name : {"demo", "learn", "recognize", "server", "agent", "status", "backup", "restore", "verify"})
+  for (const char* name :
+       {"demo", "simulate", "learn", "recognize", "server", "agent", "status", "backup", "restore", "verify"})
     commands.push_back({name});
   for (const char* name :
        {"list", "show", "confused", "name", "merge", "separate", "split", "ignore", "forget", "teach"})
     commands.push_back({"concepts", name});
+  for (const char* name : {"list", "stop", "resume", "drive"}) commands.push_back({"robots", name});
+  for (const char* name : {"check", "stop"}) commands.push_back({"base", name});
   for (const char* name : {"init", "issue", "revoke"}) commands.push_back({"certs", name});
   for (const Arguments& command : commands) {
     EXPECT_THAT(Run(command + Arguments{"--help"}),

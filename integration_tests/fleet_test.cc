@@ -32,10 +32,12 @@ TEST_F(Program, ARobotRecognisesWhatOnlyAnotherSawWithTheCoordinatorOff) {
 }
 
 TEST_F(Program, KillingTheAgentAndThenTheCoordinatorLosesAndDoublesNothing) {
+  Record("ada", 1, {{1}, {2}, {3}, {4}, {5}, {6}, {7}});
+  Record("ben", 2, {{5, 100}, {6, 100}, {7, 100}, {8}, {9}, {10}, {11}});
   auto hub = Start(Server());
   const std::string address = hub->Address();
-  const Arguments ada = Robot("ada", "demo:ada") + At(address) + Arguments{"--fps", "40"} + kExit;
-  const auto ben = Start(Robot("ben", "demo:ben") + At(address) + Arguments{"--fps", "40"});
+  const Arguments ada = Robot("ada", "ada") + At(address) + kExit;
+  const auto ben = Start(Robot("ben", "ben") + At(address));
   auto robot = Start(ada);
   std::vector<v1::Sighting> acknowledged;
   const auto wait_for = [&](size_t count) {

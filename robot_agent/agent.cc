@@ -5,7 +5,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "common/api/node_status.h"
-#include "common/api/read_service.h"
+#include "common/api/orders.h"
+#include "common/api/read_calls.h"
 #include "common/net/fleet_service.h"
 
 namespace koalition {
@@ -26,16 +27,19 @@ bool HasUnjudgedSightings(Transaction& transaction) {
 }  // namespace
 
 Agent::Agent(std::unique_ptr<Node> node, AgentOptions options)
-    : node_(std::move(node)),
-      options_(std::move(options)),
-      run_(SystemRandom().Bytes(8)),
-      learner_(*node_),
-      perception_(*node_, learner_),
-      worker_([this] { return learner_.Step() ? 0 : 1; }),
-      subscription_(node_->Subscribe([this] { worker_.Wake(); })) {}
+    : options_(std::move(options)),
+      robot_(std::move(node), options_.data_folder, options_.driving),
+      api_(kApiService, &robot_.node()),
+      worker_([this] { return robot_.learner().Step() ? 0 : 1; }),
+      subscription_(robot_.node().Subscribe([this] { worker_.Wake(); })),
+      upkeep_([this] { return KeepUp(); }) {}
 
 // The listener's calls use the other members.
-Agent::~Agent() { listener_.reset(); }
+Agent::~Agent() {
+  controller_.reset();
+  if (control_) control_->Halt();
+  listener_.reset();
+}
 
 absl::StatusOr<std::unique_ptr<Agent>> Agent::Start(std::unique_ptr<Node> node, AgentOptions options) {
   const Credentials* credentials = node->author().credentials.get();
@@ -43,41 +47,86 @@ absl::StatusOr<std::unique_ptr<Agent>> Agent::Start(std::unique_ptr<Node> node, 
   for (const Address& peer : options.peers) RETURN_IF_ERROR(CheckReachableSafely(peer, credentials));
   std::unique_ptr<Agent> started(new Agent(std::move(node), std::move(options)));
   Agent& agent = *started;
-  if (agent.options_.listen) {
-    agent.services_ = {
-        MakeFleetService(agent.node(), nullptr, [&agent] { return agent.sharing_.load(); }),
-        std::make_shared<ReadService>(agent.node(), [&agent] { return TeamStatus(agent.node(), agent.Status(), {}); })};
-    ASSIGN_OR_RETURN(agent.listener_, Listener::Start(agent.options_.listen, credentials,
-                                                      {agent.services_[0].get(), agent.services_[1].get()}));
-    agent.port_ = agent.listener_->address().port;
-  }
+  if (agent.options_.listen) RETURN_IF_ERROR(agent.Listen());
+  if (agent.options_.driving) RETURN_IF_ERROR(agent.StartDriving());
   if (agent.options_.server) {
     const auto report = [&agent] {
-      v1::LiveReport message;
-      message.set_run(agent.run_);
-      *message.mutable_status() = agent.Status();
+      v1::LiveReport message = agent.robot_.Report();
+      message.mutable_status()->set_address(agent.ListenAddress());
       return message;
     };
-    agent.live_dialer_ = DialLive(agent.node(), *agent.options_.server, report,
-                                  [&agent](const v1::LiveReply& reply) { agent.OnReply(reply); });
+    const auto on_end = [&agent] {
+      if (Pilot* pilot = agent.robot_.pilot()) pilot->LoseContact();
+    };
+    agent.live_dialer_ = DialLive(agent.node(), *agent.options_.server,
+                                  {[&agent] { return agent.robot_.TakeNews(); }, report,
+                                   [&agent](const v1::LiveReply& reply) { agent.OnReply(reply); }, on_end});
   }
   return started;
+}
+
+absl::Status Agent::Listen() {
+  fleet_service_ = MakeFleetService(node(), nullptr, [this] { return sharing_.load(); });
+  AddReadCalls(api_, node(), [this] { return TeamStatus(node(), Status(), {}); });
+  api_.Add<v1::OrderRobotsRequest>("OrderRobots", Right::kEdit, [this](const auto& request) { return Order(request); });
+  ASSIGN_OR_RETURN(listener_, Listener::Start(options_.listen, node().author().credentials.get(),
+                                              {fleet_service_.get(), api_.ForListener()}));
+  port_ = listener_->address().port;
+  return absl::OkStatus();
+}
+
+std::string Agent::ListenAddress() const {
+  return options_.listen ? Address{options_.listen->host, port_}.ToString() : "";
+}
+
+absl::Status Agent::StartDriving() {
+  ASSIGN_OR_RETURN(std::unique_ptr<Base> base, options_.open_base());
+  control_ = std::make_unique<ControlLoop>(*robot_.pilot(), std::move(base), options_.open_base);
+  controller_ = std::make_unique<Worker>([this] {
+    const double start = SystemClock().Seconds();
+    options_.quitting() ? control_->Halt() : control_->Step();
+    return std::max(0.0, start + kControlSeconds - SystemClock().Seconds());
+  });
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::OrderRobotsResponse> Agent::Order(const v1::OrderRobotsRequest& request) {
+  const std::string& name = node().author().name;
+  RETURN_IF_ERROR(CheckOrder(request));
+  RETURN_IF_ERROR(Require(request.robot() == name, "that is the agent of ", name,
+                          ", which takes orders for that name alone; give it, or ask the coordinator"));
+  const std::string id = NewOrderId();
+  robot_.Take(id, request.order(), node().clock().Seconds() + LifeSeconds(request.order()));
+  return AwaitOrder(id, {name}, [this](const std::string&) { return Status(); });
 }
 
 void Agent::Share() {
   const std::lock_guard lock(dialers_mutex_);
   if (sharing_.exchange(true)) return;
-  if (options_.server) server_dialer_ = DialSync(*node_, *options_.server, kCoordinatorHost);
-  DialPeers(options_.server ? node_->Setting(kPeersSetting) : "");
+  if (options_.server) server_dialer_ = DialSync(node(), *options_.server, kCoordinatorHost);
+  DialPeers(options_.server ? node().Setting(kPeersSetting) : "");
 }
 
-// The peers are remembered, so that a robot that restarts while the coordinator is off still finds them.
 void Agent::OnReply(const v1::LiveReply& reply) {
+  robot_.OnReply(reply);
   if (reply.peers().empty() || reply.peers_size() > kMaxSuggestedPeers) return;
-  const std::string suggested = absl::StrJoin(reply.peers(), " ");
-  node_->SetSetting(kPeersSetting, suggested).IgnoreError();
-  const std::lock_guard lock(dialers_mutex_);
-  if (sharing_) DialPeers(suggested);
+  const std::lock_guard lock(suggested_mutex_);
+  suggested_peers_ = absl::StrJoin(reply.peers(), " ");
+}
+
+// What replies call for and the disk may delay. The peers are stored, so that a robot that restarts while the
+// coordinator is off still finds them.
+double Agent::KeepUp() {
+  robot_.SettleOrders();
+  std::unique_lock taking(suggested_mutex_);
+  const std::string suggested = std::exchange(suggested_peers_, "");
+  taking.unlock();
+  if (!suggested.empty()) {
+    node().SetSetting(kPeersSetting, suggested).IgnoreError();
+    const std::lock_guard lock(dialers_mutex_);
+    if (sharing_) DialPeers(suggested);
+  }
+  return options_.driving ? 0.02 : 0.2;
 }
 
 void Agent::DialPeers(const std::string& suggested) {
@@ -88,7 +137,7 @@ void Agent::DialPeers(const std::string& suggested) {
   }
   std::erase_if(peer_dialers_, [&](const auto& entry) { return !wanted.contains(entry.first); });
   for (const auto& [text, peer] : wanted) {
-    if (!peer_dialers_.contains(text)) peer_dialers_[text] = DialSync(*node_, peer, kAnyNodeHost);
+    if (!peer_dialers_.contains(text)) peer_dialers_[text] = DialSync(node(), peer, kAnyNodeHost);
   }
 }
 
@@ -101,8 +150,8 @@ absl::StatusOr<bool> Agent::IsSynced() {
       if (!options_.server) RETURN_IF_ERROR(dialer->refusal());
     }
   }
-  if (learner_.unwritten() > 0) return false;
-  const absl::StatusOr<bool> synced = node_->Read([this](Transaction& transaction) {
+  if (unwritten() > 0) return false;
+  const absl::StatusOr<bool> synced = node().Read([this](Transaction& transaction) {
     size_t level = 0;
     for (const auto& [id, link] : transaction.sync.links) {
       const bool counts = !options_.server || link.neighbour.role() == v1::COORDINATOR;
@@ -115,10 +164,8 @@ absl::StatusOr<bool> Agent::IsSynced() {
 }
 
 v1::NodeStatus Agent::Status() {
-  v1::NodeStatus status = OwnStatus(*node_, options_.data_folder);
-  if (options_.listen) status.set_address(Address{options_.listen->host, port_}.ToString());
-  status.set_records_waiting(status.records_waiting() + learner_.unwritten());
-  perception_.Report(status);
+  v1::NodeStatus status = robot_.Status();
+  status.set_address(ListenAddress());
   return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/knowledge/motion_codec.h"
 #include "common/knowledge/validation.h"
 #include "common/knowledge/view_codec.h"
 
@@ -44,6 +45,8 @@ const char* Learner::Submit(const NewSighting& sighting) {
   draft.blob = EncodeViews(sighting.cutouts, profile.max_keypoints, profile.max_view_bytes);
   draft.body.set_first_frame(sighting.first_frame);
   draft.body.set_last_frame(sighting.last_frame);
+  if (sighting.whereabouts) *draft.body.mutable_whereabouts() = ToProto(*sighting.whereabouts);
+  draft.body.set_second_look_for(sighting.second_look_for);
   for (const uint64_t track : sighting.beside) {
     const auto other = latest_of_track_.find(track);
     if (other != latest_of_track_.end() && draft.body.beside_size() < kMaxListedSightings)
@@ -51,7 +54,7 @@ const char* Learner::Submit(const NewSighting& sighting) {
   }
   const absl::StatusOr<Views> views = DecodeViews(draft.blob);
   if (!views.ok()) return "unusable views";
-  const Finding finding = JudgeViews(node_, *views, draft.body.beside()).value_or(Finding());
+  const Finding finding = JudgeViews(node_, *views, draft.body, [&] { return draft.blob; }).value_or(Finding());
   if (finding.ignored || (finding.verdict.kind() != v1::COINCIDENT && LooksIgnored(sighting))) return "ignored";
   draft.verdict = finding.verdict;
   draft.body.mutable_repeats()->Assign(finding.repeats.begin(), finding.repeats.end());

@@ -27,7 +27,7 @@ class Mailbox {
       std::erase_if(waiting_, [](const FrameSource::Result& old) { return std::holds_alternative<Frame>(old); });
     }
     changed_.wait(lock, [this] { return closed_ || waiting_.size() < kMaxWaiting; });
-    if (Frame* frame = std::get_if<Frame>(&result)) frame->seconds = SystemClock().Seconds();
+    if (Frame* frame = std::get_if<Frame>(&result)) frame->seconds = SystemClock().Seconds(), frame->live = true;
     waiting_.push_back(std::move(result));
     changed_.notify_all();
     return !closed_;

@@ -4,6 +4,7 @@
 #include "common/api/detections.h"
 #include "common/base/log.h"
 #include "common/base/text.h"
+#include "common/concepts/spots.h"
 
 namespace koalition {
 namespace {
@@ -20,65 +21,81 @@ absl::Status Perception::Watch(FrameSource& source, const WatchOptions& options)
     const FrameSource::Result result = source.Next();
     if (std::holds_alternative<FrameSource::End>(result)) break;
     if (std::holds_alternative<FrameSource::NothingYet>(result)) {
-      if (node_.clock().Seconds() > heard_seconds + kSilentSeconds) Submit(observer_.Flush());
+      if (node_.clock().Seconds() > heard_seconds + kSilentSeconds) Flush();
       continue;
     }
     ++frames;
     if (const Frame* frame = std::get_if<Frame>(&result)) {
       heard_seconds = node_.clock().Seconds();
-      status = See(*frame, options);
+      const std::vector<Label> labels = See(*frame, options, options.annotator != nullptr);
+      if (options.annotator != nullptr)
+        status = options.annotator->Write(Annotated(frame->image, labels), absl::StrFormat("%06d", frame->index));
     } else {
       NoteFault(std::get<absl::Status>(result));
     }
   }
-  Submit(observer_.Flush());
+  Flush();
   if (options.annotator != nullptr) status.Update(options.annotator->Finish());
   return status;
 }
 
-absl::Status Perception::See(const Frame& frame, const WatchOptions& options) {
-  const Observer::Result result = observer_.Observe(frame);
+std::vector<Label> Perception::See(const Frame& frame, const WatchOptions& options, bool label) {
+  const std::shared_ptr<const Library> library = node_.library();
+  if (pilot_ != nullptr) {
+    outlook_ = pilot_->See(frame.depth, frame.live ? frame.seconds : node_.clock().Seconds(),
+                           [&](const Whereabouts& there) { return !ConceptsAt(there, *library).empty(); });
+  }
+  Observer::Result result = observer_.Observe(frame);
   {
     const std::lock_guard lock(mutex_);
     fault_.clear();
     frame_times_.push_back(node_.clock().Seconds());
     while (frame_times_.front() < frame_times_.back() - kRateSeconds) frame_times_.pop_front();
   }
-  Submit(result.sightings);
-  if (!options.on_recognized && options.annotator == nullptr) return absl::OkStatus();
-  const std::vector<Label> labels = Recognize(frame, result, options);
-  if (options.annotator == nullptr) return absl::OkStatus();
-  return options.annotator->Write(Annotated(frame.image, labels), absl::StrFormat("%06d", frame.index));
-}
-
-std::vector<Label> Perception::Recognize(const Frame& frame, const Observer::Result& result,
-                                         const WatchOptions& options) {
-  const std::shared_ptr<const Library> library = node_.library();
   std::vector<Label> labels;
   for (const Observer::Seen& seen : result.objects) {
-    if (!seen.settled) continue;
-    Guess& guess = guesses_[seen.track];
-    const std::shared_ptr<const Concept> before = guess.recognition.match;
-    // Look again when the object shows another side, or now and then when the team has learned more.
-    if (seen.new_view || (guess.library.lock() != library && frame.seconds > guess.seconds + 1)) {
-      guess = {node_.classifier().Recognize(seen.cutout, *library, CueChoice::kAll), library, frame.seconds};
-    }
-    const std::shared_ptr<const Concept>& match = guess.recognition.match;
-    if (match && match->ignored) continue;
+    if (pilot_ != nullptr) Locate(frame, seen, result.working_size, library);
+    if (!seen.settled || (!label && !options.on_recognized)) continue;
+    const Recognition& recognition = Recognize(seen, frame.seconds, library);
+    const std::string id = recognition.match ? recognition.match->id : "";
+    if (recognition.match && recognition.match->ignored) continue;
     v1::RecognizedObject object;
     object.set_frame(frame.index);
     *object.mutable_detection() =
-        ToProto({guess.recognition, FullOutline(seen.region, result.working_size, frame.image.size())});
+        ToProto({recognition, FullOutline(seen.region, result.working_size, frame.image.size())});
     labels.push_back(ToLabel(object.detection()));
-    if (options.on_recognized && match && (!before || before->id != match->id)) options.on_recognized(object);
+    if (std::exchange(guesses_[seen.track].told, id) != id && !id.empty() && options.on_recognized)
+      options.on_recognized(object);
   }
   constexpr size_t kMaxGuesses = 256;
   while (guesses_.size() > kMaxGuesses) guesses_.erase(guesses_.begin());
+  Submit(std::move(result.sightings), false);
   return labels;
 }
 
-void Perception::Submit(const std::vector<NewSighting>& sightings) {
+// It looks again when the object shows another side, or now and then when the team has learned more.
+const Recognition& Perception::Recognize(const Observer::Seen& seen, double seconds,
+                                         const std::shared_ptr<const Library>& library) {
+  Guess& guess = guesses_[seen.track];
+  if ((seen.new_view && seconds != guess.seconds) || (guess.library.lock() != library && seconds > guess.seconds + 1))
+    guess = {node_.classifier().Recognize(seen.cutout, *library, CueChoice::kAll), library, seconds, guess.told};
+  return guess.recognition;
+}
+
+void Perception::Locate(const Frame& frame, const Observer::Seen& seen, cv::Size working_size,
+                        const std::shared_ptr<const Library>& library) {
+  const std::optional<Point> local =
+      outlook_.camera ? koalition::Locate(*outlook_.camera, seen.region, working_size, frame.depth) : std::nullopt;
+  const std::optional<Point> object = local ? std::optional(outlook_.whereabouts.robot.ToWorld(*local)) : std::nullopt;
+  if (gatherer_.Note(seen.track, outlook_, object) || !object || !outlook_.exploring) return;
+  const double range = Length(*local);
+  pilot_->Notice(*object, range, seen.settled && range < kNearMeters && Recognize(seen, frame.seconds, library).match);
+}
+
+void Perception::Submit(std::vector<NewSighting> sightings, bool flush) {
   std::map<std::string, uint64_t> rejected = observer_.TakeRejections();
+  if (pilot_ != nullptr)
+    sightings = gatherer_.Step(std::move(sightings), outlook_, node_.clock().Seconds(), flush, rejected);
   for (const NewSighting& sighting : sightings) {
     if (const char* reason = learner_.Submit(sighting)) ++rejected[reason];
   }

@@ -7,6 +7,7 @@
 #include "koalition/v1/cli.pb.h"
 #include "robot_agent/annotator.h"
 #include "robot_agent/frame_source.h"
+#include "robot_agent/gatherer.h"
 #include "robot_agent/learner.h"
 
 namespace koalition {
@@ -24,11 +25,17 @@ struct WatchOptions {
 // The loop from frames to sightings and recognitions.
 class Perception {
  public:
-  Perception(Node& node, Learner& learner) : node_(node), learner_(learner), observer_(node.profile()) {}
+  // `pilot` is null for a robot with no base.
+  Perception(Node& node, Learner& learner, Pilot* pilot)
+      : node_(node), learner_(learner), pilot_(pilot), observer_(node.profile()), gatherer_(node.profile()) {}
 
   // Runs until the source ends or `go_on` says so, and then finishes the open sightings. It goes on past damaged
   // frames, which Report counts. It fails only if the annotator does.
   absl::Status Watch(FrameSource& source, const WatchOptions& options);
+
+  // The steps of Watch, for a caller that has the frames. With `label`, See returns what to draw on the frame.
+  std::vector<Label> See(const Frame& frame, const WatchOptions& options, bool label);
+  void Flush() { Submit(observer_.Flush(), true); }
 
   // Adds the camera's figures. Any thread may call it.
   void Report(v1::NodeStatus& status) const;
@@ -38,17 +45,23 @@ class Perception {
   struct Guess {
     Recognition recognition;
     std::weak_ptr<const Library> library;
-    double seconds = 0;
+    double seconds = -1;
+    std::string told;  // The concept that `on_recognized` last heard of.
   };
 
-  absl::Status See(const Frame& frame, const WatchOptions& options);
-  std::vector<Label> Recognize(const Frame& frame, const Observer::Result& result, const WatchOptions& options);
-  void Submit(const std::vector<NewSighting>& sightings);
+  const Recognition& Recognize(const Observer::Seen& seen, double seconds,
+                               const std::shared_ptr<const Library>& library);
+  void Locate(const Frame& frame, const Observer::Seen& seen, cv::Size working_size,
+              const std::shared_ptr<const Library>& library);
+  void Submit(std::vector<NewSighting> sightings, bool flush);
   void NoteFault(const absl::Status& fault);
 
   Node& node_;
   Learner& learner_;
+  Pilot* const pilot_;
   Observer observer_;
+  Gatherer gatherer_;
+  Outlook outlook_;  // At the latest frame.
   std::map<uint64_t, Guess> guesses_;
 
   mutable std::mutex mutex_;

@@ -5,19 +5,13 @@
 #include <opencv2/imgproc.hpp>
 
 #include "common/base/random.h"
+#include "common/motion/pose.h"
+#include "simulator/paint.h"
 
 namespace koalition {
 namespace {
 
-constexpr double kPi = std::numbers::pi;
-
-cv::Scalar Colour(double hue_degrees, double saturation, double value) {
-  cv::Mat pixel(1, 1, CV_32FC3, cv::Scalar(std::fmod(hue_degrees, 360), saturation, value));
-  cv::cvtColor(pixel, pixel, cv::COLOR_HSV2BGR);
-  return cv::mean(pixel) * 255;
-}
-
-cv::Mat DrawLabel(SeededRandom& random) {
+cv::Mat DrawLabel(SeededRandom& random, uint64_t variant) {
   const auto draw = [&](double low, double high) { return static_cast<int>(random.Uniform(low, high)); };
   const double hue = random.Uniform(0, 360);
   const double second_hue = hue + random.Uniform(60, 300);
@@ -28,6 +22,7 @@ cv::Mat DrawLabel(SeededRandom& random) {
     const int top = draw(0, 150);
     label.rowRange(top, std::min(label.rows, top + draw(5, 30))) = inks[random.Below(inks.size())];
   }
+  if (variant != 0) random = SeededRandom(random.Next() + variant);
   for (int mark = 0; mark < 22; ++mark) {
     // Braces fix the order of the draws, which a call's arguments would leave to the compiler.
     const std::array<int, 6> n{draw(10, 440), draw(20, 150), draw(5, 20), draw(5, 20), draw(0, 3), draw(0, 3)};
@@ -43,12 +38,12 @@ cv::Mat DrawLabel(SeededRandom& random) {
 
 }  // namespace
 
-DrawnObject::DrawnObject(uint64_t seed) {
+DrawnObject::DrawnObject(uint64_t seed, uint64_t variant) {
   SeededRandom random(seed);
   for (double& radius : profile_) radius = random.Chance(0.5) ? 1 : random.Uniform(0.4, 1);
   aspect_ = random.Uniform(0.55, 1.35);
   depth_ = random.Uniform(0.65, 1);
-  label_ = DrawLabel(random);
+  label_ = DrawLabel(random, variant);
 }
 
 double DrawnObject::Radius(double height) const {

@@ -9,7 +9,8 @@ namespace koalition {
 // A solid object made from a seed: a turned or squared shape with a printed label that differs from each side.
 class DrawnObject {
  public:
-  explicit DrawnObject(uint64_t seed);
+  // Each `variant` has other markings on the same shape and colours.
+  explicit DrawnObject(uint64_t seed, uint64_t variant = 0);
 
   // Paints it into a BGR image, seen from `azimuth_degrees`, with its longer side about `size` pixels. Returns its
   // mask.

@@ -20,7 +20,7 @@ class TurntableSource : public FrameSource {
     if (step < 0) {
       frame.image = camera_.Shoot(nullptr, 0);
     } else {
-      const Pass& pass = passes_[PassOfFrame(next_)];
+      const Pass& pass = passes_[next_ / (kGapFrames + kObjectFrames)];
       if (step == 0) object_ = DrawnObject(pass.object_seed);
       const double progress = static_cast<double>(step) / (kObjectFrames - 1);
       frame.image = camera_.Shoot(&object_, pass.from_degrees + progress * pass.arc_degrees, 2 * progress - 1);
@@ -69,7 +69,5 @@ cv::Mat DrawnCamera::Shoot(const DrawnObject* object, double azimuth_degrees, do
 std::unique_ptr<FrameSource> MakeTurntableSource(uint64_t camera_seed, const std::vector<Pass>& passes) {
   return std::make_unique<TurntableSource>(camera_seed, passes);
 }
-
-size_t PassOfFrame(int64_t frame) { return frame / (kGapFrames + kObjectFrames); }
 
 }  // namespace koalition

@@ -36,7 +36,4 @@ struct Pass {
 // The recording of some passes, one after another, with empty frames between them.
 std::unique_ptr<FrameSource> MakeTurntableSource(uint64_t camera_seed, const std::vector<Pass>& passes);
 
-// Which pass a frame of that recording belongs to.
-size_t PassOfFrame(int64_t frame);
-
 }  // namespace koalition

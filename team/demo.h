@@ -1,26 +1,18 @@
 #pragma once
 
-#include <array>
-
-#include "simulator/turntable.h"
-#include "team/local_team.h"
+#include "team/scorer.h"
 
 namespace koalition {
 
-inline constexpr std::array<const char*, 3> kDemoRobots = {"ada", "ben", "cyd"};
-
-// What one of the demo's robots passes. One, two or three robots see each object, from sides that overlap.
-std::vector<Pass> DemoPasses(uint64_t seed, size_t robot);
-std::unique_ptr<FrameSource> DemoSource(uint64_t seed, size_t robot);
-
 struct DemoResult {
   std::vector<v1::RobotAccuracy> accuracies;
-  size_t objects = 0;
+  v1::SimulationResult counts;
   size_t concepts = 0;
-  cv::Mat picture;  // Of the concepts.
+  cv::Mat picture;  // The map, above the concepts.
 };
 
-// Three robots learn drawn objects alone, and then share. Each is tested both times on a fourth camera's pictures.
-absl::StatusOr<DemoResult> RunDemo(std::unique_ptr<Node> coordinator, CoordinatorOptions options, uint64_t seed);
+// Three robots explore a simulated building. Each is then tested on a fourth camera's pictures of the objects, with its
+// own sightings alone and with the team's.
+absl::StatusOr<DemoResult> RunDemo(std::unique_ptr<Node> coordinator, const VerdictHandler& on_verdict, uint64_t seed);
 
 }  // namespace koalition

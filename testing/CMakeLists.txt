@@ -1,4 +1,4 @@
-koalition_library(test_support SOURCES failing_disk.cc nodes.cc scenes.cc USES team)
+koalition_library(test_support SOURCES emulators.cc failing_disk.cc nodes.cc scenes.cc USES team)
 koalition_library(testing SOURCES main.cc USES test_support GTest::gmock rapidcheck)
 target_compile_options(test_support PRIVATE -O1)
 

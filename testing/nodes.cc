@@ -8,20 +8,6 @@ std::unique_ptr<Node> OpenNode(Author author, const Disk& disk, const Clock& clo
   return Node::Open(std::make_unique<MemoryStore>(disk), {.author = std::move(author), .clock = &clock}).value();
 }
 
-absl::Status Wire::Run(const std::function<bool(v1::SyncMessage&)>& go_on) {
-  for (bool busy = true; std::exchange(busy, false);) {
-    for (const int from : {0, 1}) {
-      RETURN_IF_ERROR(ends_[from].Tick());
-      for (v1::SyncMessage& message : ends_[from].TakeOutgoing()) {
-        if (go_on && !go_on(message)) return absl::OkStatus();
-        RETURN_IF_ERROR(ends_[1 - from].Receive(message));
-        busy = true;
-      }
-    }
-  }
-  return absl::OkStatus();
-}
-
 std::set<RecordId> RecordIds(Node& node, std::optional<v1::Record::Kind> kind) {
   const auto list = [&](Transaction& transaction) {
     std::set<RecordId> ids;

@@ -2,7 +2,7 @@
 
 #include "common/journal/memory_store.h"
 #include "common/knowledge/judging.h"
-#include "common/sync/session.h"
+#include "common/sync/wire.h"
 
 namespace koalition {
 
@@ -11,18 +11,6 @@ inline Disk NewDisk() { return std::make_shared<MemoryStore::Contents>(); }
 
 // Aborts on failure.
 std::unique_ptr<Node> OpenNode(Author author, const Disk& disk = NewDisk(), const Clock& clock = SystemClock());
-
-// Two nodes joined with no socket.
-class Wire {
- public:
-  Wire(Node& a, Node& b) : ends_{Session(a), Session(b)} {}
-
-  // Passes messages until there are none, or until `go_on`, which sees each one before it is delivered, says no.
-  absl::Status Run(const std::function<bool(v1::SyncMessage&)>& go_on = nullptr);
-
- private:
-  Session ends_[2];
-};
 
 inline absl::Status Sync(Node& a, Node& b) { return Wire(a, b).Run(); }
 

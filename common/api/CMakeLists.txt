@@ -1,4 +1,4 @@
 koalition_library(api
-  SOURCES client.cc concept_queries.cc detections.cc lookup.cc node_status.cc pictures.cc read_service.cc
+  SOURCES client.cc concept_queries.cc detections.cc lookup.cc node_status.cc orders.cc pictures.cc read_calls.cc
   USES net)
 target_compile_options(api PRIVATE -O1)

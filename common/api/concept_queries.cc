@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
+#include "common/knowledge/motion_codec.h"
 
 namespace koalition {
 namespace {
@@ -23,6 +24,20 @@ bool SawBeside(const Tables& tables, const v1::ConceptRow& row, const RecordId& 
   return std::ranges::any_of(row.sightings(), beside) || std::ranges::any_of(row.repeats(), beside);
 }
 
+// Whether a second look found the concept where it was, and unlike another that stands elsewhere.
+bool LookedAgain(const Tables& tables, const v1::ConceptRow& row, const v1::ConceptRow& other) {
+  const auto body = [&](const RecordId& id) { return tables.Sighting(id).value_or(v1::SightingRow()).body(); };
+  const auto shows_it = [&](const RecordId& id) {
+    const v1::SightingBody look = body(id);
+    return std::ranges::count(row.sightings(), look.second_look_for()) > 0 &&
+           std::ranges::all_of(other.sightings(), [&](const RecordId& theirs) {
+             return CompareSpots(FromProto(look.whereabouts()), FromProto(body(theirs).whereabouts())) ==
+                    Closeness::kElsewhere;
+           });
+  };
+  return std::ranges::any_of(row.sightings(), shows_it) || std::ranges::any_of(row.repeats(), shows_it);
+}
+
 // Why two concepts are known to be different objects, or null.
 const char* WhyApart(const Tables& tables, const RecordId& a, const RecordId& b) {
   const v1::ConceptRow first = tables.Concept(a).value_or(v1::ConceptRow());
@@ -35,6 +50,8 @@ const char* WhyApart(const Tables& tables, const RecordId& a, const RecordId& b)
     }
   }
   if (SawBeside(tables, first, b) || SawBeside(tables, second, a)) return "kept apart: seen in one frame";
+  if (LookedAgain(tables, first, second) || LookedAgain(tables, second, first))
+    return "kept apart: a second look, in another spot";
   return !first.name().empty() && !second.name().empty() && first.name() != second.name()
              ? "kept apart: named differently"
              : nullptr;
@@ -54,7 +71,8 @@ v1::Comparison DescribeComparison(const Tables& tables, const RecordId& root,
   if (other.empty()) {
     comparison.set_outcome("that sighting is gone");
   } else if (other == root) {
-    comparison.set_outcome(coincident ? "" : "merged since, by a later sighting or an operator");
+    comparison.set_outcome(coincident ? (stored.same_spot() ? "seen in the same spot" : "")
+                                      : "merged since, by a later sighting or an operator");
   } else if (coincident || IsConfusion(stored.kind())) {
     const char* why = WhyApart(tables, root, other);
     comparison.set_outcome(why != nullptr ? why : coincident ? "parted since" : "open");
@@ -88,6 +106,8 @@ v1::Sighting DescribeSighting(const Tables& tables, const RecordId& id) {
   sighting.set_time(Time(row.wall_millis()));
   sighting.set_views(row.views());
   if (row.body().repeats_size() > 0) sighting.set_repeats(SightingId(row.body().repeats(0)));
+  if (row.body().has_whereabouts()) *sighting.mutable_whereabouts() = row.body().whereabouts();
+  if (!row.body().second_look_for().empty()) sighting.set_second_look_for(SightingId(row.body().second_look_for()));
   if (const std::optional<StoredVerdict> stored = tables.Verdict(id)) {
     v1::Verdict& verdict = *sighting.mutable_verdict();
     verdict.set_kind(stored->body.kind());

@@ -14,7 +14,8 @@ v1::Concept DescribeConcept(const Tables& tables, const v1::ConceptRow& row, boo
 
 v1::ListConceptsResponse ListConcepts(const Tables& tables, const v1::ListConceptsRequest& request);
 
-// A confusion is open until the two are merged, separated by an operator, or seen in one frame.
+// A confusion is open until the two are merged, separated by an operator, seen in one frame, or told apart
+// by a second look.
 v1::ListConfusionsResponse ListConfusions(const Tables& tables);
 
 }  // namespace koalition

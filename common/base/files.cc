@@ -7,6 +7,10 @@
 
 #include <cerrno>
 
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "common/base/text.h"
+
 namespace koalition {
 
 Descriptor::~Descriptor() {
@@ -25,6 +29,27 @@ absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes) {
   std::string content(facts.st_size, 0);
   if (read(file.get(), content.data(), content.size()) != facts.st_size) return SystemError(path.string());
   return content;
+}
+
+absl::StatusOr<std::vector<std::string>> ReadLines(const Path& path, size_t max_bytes) {
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(path, max_bytes));
+  RETURN_IF_ERROR(Require(text.find('\0') == std::string::npos, path.string(), ": save it as UTF-8 text"));
+  return std::vector<std::string>(absl::StrSplit(
+      absl::StrReplaceAll(text, {{"\xEF\xBB\xBF", ""}, {"\xC2\xA0", " "}, {"\r\n", "\n"}, {"\r", "\n"}}), '\n'));
+}
+
+absl::StatusOr<std::vector<Path>> ListFolders(const Path& folder) {
+  std::vector<Path> folders;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error); !error && entry != end(entry);
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (std::error_code broken; entry->is_directory(broken) && name[0] != '.' && name != "__MACOSX")
+      folders.push_back(entry->path());
+  }
+  if (error) return absl::ErrnoToStatus(error.value(), folder.string());
+  std::ranges::sort(folders, [](const Path& a, const Path& b) { return NaturalLess(a.native(), b.native()); });
+  return folders;
 }
 
 absl::Status WriteFile(const Path& path, absl::string_view content, int mode) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "common/base/status.h"
 
@@ -33,6 +34,9 @@ absl::Status SystemError(absl::string_view subject);
 // Refuses a file over `max_bytes` without reading it.
 absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes);
 
+// The lines of a UTF-8 text file as editors save it: with any line ends, a byte order mark, or no-break spaces.
+absl::StatusOr<std::vector<std::string>> ReadLines(const Path& path, size_t max_bytes);
+
 // Replaces the file in one step: after a crash it holds all of the old content or all of the new.
 absl::Status WriteFile(const Path& path, absl::string_view content, int mode = 0644);
 
@@ -40,6 +44,9 @@ absl::Status WriteFile(const Path& path, absl::string_view content, int mode = 0
 bool Exists(const Path& path);
 
 absl::Status MakeFolder(const Path& path);
+
+// The folders directly in `folder`, in natural order, without hidden ones and the __MACOSX that zip files leave.
+absl::StatusOr<std::vector<Path>> ListFolders(const Path& folder);
 
 // Makes the folder's list of files durable.
 absl::Status SyncFolder(const Path& path);

@@ -20,6 +20,7 @@ struct Comparison {
   double texture = 0;       // The paper's vS, from SIFT.
   double score = 0;         // The probability that the two are one object, from all the profile's cues.
   VerdictKind kind = VerdictKind::kComplementary;
+  bool same_spot = false;  // Their positions agree, and that counted.
 };
 
 struct Judgement {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/motion/whereabouts.h"
 #include "common/vision/view.h"
 
 namespace koalition {
@@ -16,6 +17,7 @@ using Views = std::vector<View>;
 struct KnownSighting {
   std::string id;
   std::vector<Signature> signatures;  // One for each view.
+  Whereabouts whereabouts;
 };
 
 struct Concept {
@@ -24,6 +26,11 @@ struct Concept {
   bool ignored = false;
   std::vector<std::shared_ptr<const KnownSighting>> sightings;  // In the order in which they were judged.
 };
+
+// By naming or ignoring one of two concepts differently, the operator has said that they differ.
+inline bool MayBeOne(const Concept& a, const Concept& b) {
+  return a.ignored == b.ignored && (a.name.empty() || b.name.empty() || a.name == b.name);
+}
 
 // The least of `distance` over the signatures of a concept's views.
 template <typename Measure>

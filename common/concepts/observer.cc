@@ -60,13 +60,7 @@ void Observer::Close(Pass& pass, std::vector<NewSighting>& sightings) {
   if (pass.person) return;
   if (pass.sent.size() > kMaxRemembered) pass.sent.clear();
   for (const Look& look : looks) pass.sent.push_back(look.signature);
-  // Drop the views that their neighbours stand in for best. The two ends stay: they meet other robots' passes.
-  while (looks.size() > profile_.max_views) {
-    const auto gap = [&](size_t i) { return Distance(looks[i - 1].signature, looks[i + 1].signature); };
-    size_t spare = 1;
-    for (size_t i = 2; i + 1 < looks.size(); ++i) spare = gap(i) < gap(spare) ? i : spare;
-    looks.erase(looks.begin() + static_cast<ptrdiff_t>(spare));
-  }
+  ThinViews(looks, profile_.max_views);
   NewSighting& sighting = sightings.emplace_back(pass.sighting);
   for (Look& look : looks) sighting.cutouts.push_back(std::move(look.cutout));
 }

@@ -7,6 +7,7 @@
 
 #include "common/concepts/profile.h"
 #include "common/concepts/tracker.h"
+#include "common/motion/whereabouts.h"
 #include "common/vision/people.h"
 #include "common/vision/view.h"
 
@@ -19,7 +20,20 @@ struct NewSighting {
   int64_t last_frame = 0;
   std::vector<Cutout> cutouts;  // The distinct views, in order.
   std::set<uint64_t> beside;    // Tracks that shared a frame with it, and so are other objects.
+  std::optional<Whereabouts> whereabouts;
+  std::string second_look_for;  // A sighting's id.
 };
+
+// Drops the items that their neighbours stand in for best. The two ends stay: they meet other robots' passes.
+template <typename Look>
+void ThinViews(std::vector<Look>& looks, size_t count) {
+  while (looks.size() > count) {
+    const auto gap = [&](size_t i) { return Distance(looks[i - 1].signature, looks[i + 1].signature); };
+    size_t spare = 1;
+    for (size_t i = 2; i + 1 < looks.size(); ++i) spare = gap(i) < gap(spare) ? i : spare;
+    looks.erase(looks.begin() + static_cast<ptrdiff_t>(spare));
+  }
+}
 
 // Turns one camera's frames into sightings: segments, tracks, keeps distinct views, and rejects what is no object.
 class Observer {

@@ -157,13 +157,10 @@ class ViewClassifier : public Classifier {
     std::vector<Comparison> comparisons;
     std::vector<const Candidate*> joined;
     for (auto& [comparison, candidate] : compared) {
-      // By naming or ignoring one of two concepts differently, the operator has said that they differ.
       const Concept& known = *candidate->known;
-      const bool fuse =
-          comparison.score >= kFuseFrom && std::ranges::all_of(joined, [&](const Candidate* other) {
-            const std::string& name = other->known->name;
-            return other->known->ignored == known.ignored && (name.empty() || known.name.empty() || name == known.name);
-          });
+      const bool fuse = comparison.score >= kFuseFrom && std::ranges::all_of(joined, [&](const Candidate* other) {
+                          return MayBeOne(known, *other->known);
+                        });
       comparison.kind = fuse ? VerdictKind::kCoincident : KindWithoutFusing(comparison);
       if (fuse) joined.push_back(candidate);
       comparisons.push_back(comparison);

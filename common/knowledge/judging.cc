@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "common/concepts/spots.h"
+#include "common/knowledge/motion_codec.h"
+#include "common/knowledge/view_codec.h"
+
 namespace koalition {
 namespace {
 
@@ -36,15 +40,19 @@ std::optional<Finding> JudgeRepeat(const Transaction& transaction, const RecordI
 
 }  // namespace
 
-absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views,
-                                   const google::protobuf::RepeatedPtrField<RecordId>& beside) {
+absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views, const v1::SightingBody& body,
+                                   const std::function<std::string()>& blob) {
   ASSIGN_OR_RETURN(const std::set<std::string> others, node.Read([&](Transaction& transaction) {
     std::set<std::string> ids;
-    for (const RecordId& id : beside) ids.insert(ConceptId(transaction.tables.RootOf(id)));
+    for (const RecordId& id : body.beside()) ids.insert(ConceptId(transaction.tables.RootOf(id)));
     return ids;
   }));
   const std::shared_ptr<const Library> library = node.library();
-  const Judgement judgement = node.classifier().Judge(views, *library, others);
+  Judgement judgement = node.classifier().Judge(views, *library, others);
+  if (body.whereabouts().has_object() && !node.profile().published_method) {
+    judgement = WeighSpots(std::move(judgement), FromProto(body.whereabouts()),
+                           DecodeCutouts(blob()).value_or(std::vector<Cutout>()), node.classifier(), *library, others);
+  }
   Finding finding{.repeats = judgement.repeats};
   finding.verdict.set_kind(ToProto(judgement.kind));
   for (const Comparison& comparison : judgement.comparisons) {
@@ -54,6 +62,7 @@ absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views,
     stored.set_shape(static_cast<float>(comparison.shape));
     stored.set_texture(static_cast<float>(comparison.texture));
     stored.set_score(static_cast<float>(comparison.score));
+    stored.set_same_spot(comparison.same_spot);
   }
   finding.ignored =
       judgement.kind == VerdictKind::kCoincident && std::ranges::any_of(library->concepts, [&](const auto& known) {
@@ -72,7 +81,10 @@ absl::StatusOr<std::optional<Finding>> JudgeStored(Node& node, const RecordId& i
   }));
   const std::shared_ptr<const Views> views = node.library()->load(id);
   if (views->empty()) return finding;
-  return JudgeViews(node, *views, row.body().beside());
+  return JudgeViews(node, *views, row.body(), [&] {
+    return node.Read([&](Transaction& transaction) { return transaction.journal.blobs().Get(row.blob()).value_or(""); })
+        .value_or("");
+  });
 }
 
 absl::StatusOr<std::vector<RecordId>> WaitingSightings(Node& node, Queue queue) {

@@ -12,10 +12,10 @@ struct Finding {
   bool ignored = false;           // It shows an object that the operator has chosen to ignore.
 };
 
-// Compares views with what the node knows. `beside` are sightings that shared a frame with them. This is the slow
-// step, so it runs outside any transaction.
-absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views,
-                                   const google::protobuf::RepeatedPtrField<RecordId>& beside);
+// Compares a sighting's views with what the node knows. `blob` gives its ViewsBlob, if the pictures are needed. This is
+// the slow step, so it runs outside any transaction.
+absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views, const v1::SightingBody& body,
+                                   const std::function<std::string()>& blob);
 
 // The same for a stored sighting or repeat. Nothing if it cannot be judged yet, or is gone.
 absl::StatusOr<std::optional<Finding>> JudgeStored(Node& node, const RecordId& id);

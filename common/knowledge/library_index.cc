@@ -2,12 +2,19 @@
 
 #include <algorithm>
 
+#include "common/knowledge/motion_codec.h"
 #include "common/knowledge/view_codec.h"
 
 namespace koalition {
 namespace {
 
 constexpr size_t kCacheBytes = 96 << 20;
+
+std::shared_ptr<const KnownSighting> ReadSighting(const Tables& tables, const RecordId& id) {
+  return std::make_shared<KnownSighting>(
+      KnownSighting{id, UnpackSignatures(tables.Signatures(id)),
+                    FromProto(tables.Sighting(id).value_or(v1::SightingRow()).body().whereabouts())});
+}
 
 }  // namespace
 
@@ -24,9 +31,7 @@ LibraryIndex::Update LibraryIndex::Prepare(const Tables& tables, const std::set<
     Concept known{.id = ConceptId(root), .name = row.name(), .ignored = row.ignored()};
     for (const RecordId& id : row.sightings()) {
       const auto kept = std::ranges::find(old.sightings, id, &KnownSighting::id);
-      auto sighting = kept != old.sightings.end()
-                          ? *kept
-                          : std::make_shared<KnownSighting>(KnownSighting{id, UnpackSignatures(tables.Signatures(id))});
+      auto sighting = kept != old.sightings.end() ? *kept : ReadSighting(tables, id);
       if (!sighting->signatures.empty()) known.sightings.push_back(std::move(sighting));
     }
     if (known.sightings == old.sightings && known.name == old.name && known.ignored == old.ignored) continue;

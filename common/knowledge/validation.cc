@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/knowledge/motion_codec.h"
 
 namespace koalition {
 namespace {
@@ -19,13 +20,15 @@ absl::Status CheckSighting(const Entry& entry, const Profile& profile) {
   RETURN_IF_ERROR(Require(body.first_frame() <= body.last_frame(), "a sighting ends before it starts"));
   RETURN_IF_ERROR(
       Require(entry.record.blobs_size() == (body.repeats().empty() ? 1 : 0), "a sighting has either views or repeats"));
+  if (body.has_whereabouts()) RETURN_IF_ERROR(Check(body.whereabouts()));
   const auto is_other = [&](const RecordId& id) { return IsId(id) && id != entry.id; };
   const auto is_earlier = [&](const RecordId& id) {
     return IsId(id) && OriginOf(id) == OriginOf(entry.id) && id < entry.id;
   };
   return Require(std::max(body.repeats_size(), body.beside_size()) <= kMaxListedSightings &&
                      std::ranges::all_of(body.repeats(), is_other) && std::ranges::all_of(body.beside(), is_earlier) &&
-                     (body.replaces().empty() || is_other(body.replaces())),
+                     (body.replaces().empty() || is_other(body.replaces())) &&
+                     (body.second_look_for().empty() || is_other(body.second_look_for())),
                  "a sighting names too many others, or a bad one");
 }
 

@@ -15,6 +15,7 @@ namespace {
 constexpr double kRedialSeconds = 0.3;
 constexpr double kRefusedSeconds = 3;
 constexpr double kReportSeconds = 1;
+constexpr double kNewsSeconds = 0.02;
 
 class Redialer : public Dialer {
  public:
@@ -23,7 +24,6 @@ class Redialer : public Dialer {
     v1::Fleet::Stub& stub;
     grpc::ClientContext& context;
     std::function<void()> connected;
-    std::function<bool()> stopping;
   };
 
   // With `logged`, changes of contact go to the log.
@@ -61,8 +61,7 @@ class Redialer : public Dialer {
            "in contact with " + address_.ToString(), absl::StatusCode::kOk);
     };
     const absl::Status status =
-        channel.ok() ? call_({*v1::Fleet::NewStub(*channel), context, connected, [this] { return stopping_.load(); }})
-                     : channel.status();
+        channel.ok() ? call_({*v1::Fleet::NewStub(*channel), context, connected}) : channel.status();
     lock.lock();
     context_ = nullptr;
     const bool refused =
@@ -125,18 +124,27 @@ std::unique_ptr<Dialer> DialSync(Node& node, const Address& address, const char*
   });
 }
 
-std::unique_ptr<Dialer> DialLive(Node& node, const Address& address, std::function<v1::LiveReport()> report,
-                                 std::function<void(const v1::LiveReply&)> on_reply) {
-  auto call = [&node, report = std::move(report), on_reply = std::move(on_reply)](const Redialer::Attempt& attempt) {
+std::unique_ptr<Dialer> DialLive(Node& node, const Address& address, LiveHandlers handlers) {
+  auto call = [&node, handlers = std::move(handlers)](const Redialer::Attempt& attempt) {
     const auto stream = attempt.stub.Live(&attempt.context);
-    absl::Status status;
-    for (v1::LiveReply reply; stream->Write(report()) && stream->Read(&reply);) {
-      status = Admit(node, attempt.context.auth_context().get(), Right::kSync).status();
-      if (!status.ok()) break;
-      on_reply(reply);
-      WaitUntil(attempt.stopping, kReportSeconds, 0.05);
-    }
-    return Finish(*stream, attempt.context, status);
+    v1::LiveReply reply;
+    if (!stream->Write(handlers.report()) || !stream->Read(&reply))
+      return Finish(*stream, attempt.context, absl::OkStatus());
+    const auto server = Admit(node, attempt.context.auth_context().get(), Right::kSync);
+    if (!server.ok()) return Finish(*stream, attempt.context, server.status());
+    Worker reporter([&, due = node.clock().Seconds() + kReportSeconds]() mutable {
+      if (node.clock().Seconds() < due && !handlers.has_news()) return kNewsSeconds;
+      due = node.clock().Seconds() + kReportSeconds;
+      if (absl::IsPermissionDenied(CheckNotRevoked(node, *server))) attempt.context.TryCancel();
+      stream->Write(handlers.report());
+      return 2 * kNewsSeconds;
+    });
+    do {
+      handlers.on_reply(reply);
+    } while (stream->Read(&reply));
+    handlers.on_end();
+    reporter.Stop();
+    return Finish(*stream, attempt.context, absl::OkStatus());
   };
   return std::make_unique<Redialer>(node, address, kCoordinatorHost, false, std::move(call));
 }

@@ -21,8 +21,16 @@ class Dialer {
 // `host` is as for Dial.
 std::unique_ptr<Dialer> DialSync(Node& node, const Address& address, const char* host);
 
-// Sends a report each second, and passes on the coordinator's reply.
-std::unique_ptr<Dialer> DialLive(Node& node, const Address& address, std::function<v1::LiveReport()> report,
-                                 std::function<void(const v1::LiveReply&)> on_reply);
+// The robot's end of its Live stream.
+struct LiveHandlers {
+  // Polled 50 times a second for whether a report is due before its second is up.
+  std::function<bool()> has_news;
+  std::function<v1::LiveReport()> report;
+  // It must never wait for the node, because a stop may be next in the stream.
+  std::function<void(const v1::LiveReply&)> on_reply;
+  std::function<void()> on_end;
+};
+
+std::unique_ptr<Dialer> DialLive(Node& node, const Address& address, LiveHandlers handlers);
 
 }  // namespace koalition

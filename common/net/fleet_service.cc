@@ -1,5 +1,7 @@
 #include "common/net/fleet_service.h"
 
+#include <deque>
+
 #include "absl/strings/str_replace.h"
 #include "common/base/log.h"
 #include "common/base/text.h"
@@ -32,6 +34,46 @@ bool ReadWithin(Stream& stream, size_t max_bytes, google::protobuf::MessageLite&
   if (fault.ok()) fault = ParseMessage({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}, message);
   return fault.ok();
 }
+
+// Writes to one robot on a thread of its own, so that a robot on a bad link delays no other's stop.
+class LiveWriter {
+ public:
+  explicit LiveWriter(std::function<void(const v1::LiveReply&)> write)
+      : worker_([queue = queue_, write = std::move(write)] {
+          std::unique_lock lock(queue->mutex);
+          const std::deque<v1::LiveReply> replies = std::exchange(queue->replies, {});
+          lock.unlock();
+          for (const v1::LiveReply& reply : replies) write(reply);
+          return 60.0;
+        }) {
+    queue_->worker = &worker_;
+  }
+  ~LiveWriter() {
+    const std::lock_guard lock(queue_->mutex);
+    queue_->worker = nullptr;
+  }
+
+  LiveSender Sender() const {
+    return [queue = queue_](const v1::LiveReply& reply) {
+      const std::lock_guard lock(queue->mutex);
+      if (queue->worker == nullptr) return;
+      if (queue->replies.size() == kMaxWaiting) queue->replies.pop_front();
+      queue->replies.push_back(reply);
+      queue->worker->Wake();
+    };
+  }
+
+ private:
+  static constexpr size_t kMaxWaiting = 16;
+  struct Queue {
+    std::mutex mutex;
+    std::deque<v1::LiveReply> replies;
+    Worker* worker = nullptr;
+  };
+
+  const std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();
+  Worker worker_;
+};
 
 // The service Fleet of sync.proto. Its generated base class would parse each message itself.
 class FleetService : public grpc::Service {
@@ -92,14 +134,15 @@ class FleetService : public grpc::Service {
       if (absl::IsPermissionDenied(CheckNotRevoked(node_, caller))) context.TryCancel();
       return 1.0;
     });
-    RateLimit limit(50, 10);
+    LiveWriter writer([&](const v1::LiveReply& reply) { call.Write(reply); });
+    RateLimit limit(200, 50);
     absl::Status fault;
     for (v1::LiveReport report; ReadWithin(call, kMaxReportBytes, report, fault);) {
-      if (!limit.Take(node_.clock().Seconds())) return absl::ResourceExhaustedError("over 10 reports a second");
+      if (!limit.Take(node_.clock().Seconds())) return absl::ResourceExhaustedError("over 50 reports a second");
       RETURN_IF_ERROR(CheckName(report.status().name()));
       if (caller && caller->name != report.status().name())
         return absl::PermissionDeniedError("the report is not in the certificate's name");
-      if (!call.Write(on_report_(report, CallerHost(context)))) break;
+      on_report_(report, CallerHost(context), writer.Sender());
     }
     return fault;
   }

@@ -14,7 +14,8 @@ struct Frame {
   cv::Mat image;       // 8-bit BGR, of any size.
   cv::Mat depth;       // 16-bit millimetres, 0 for no reading; empty without a depth camera.
   int64_t index = 0;   // Counts from 0.
-  double seconds = 0;  // From the start of the source.
+  double seconds = 0;  // From the start of the source; or if `live`, by the node's clock.
+  bool live = false;
 };
 
 // Segmentation works on a copy whose longer side is at most this.

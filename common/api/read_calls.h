@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "common/net/service.h"
+#include "koalition/v1/api.pb.h"
+
+namespace koalition {
+
+using StatusSource = std::function<absl::StatusOr<v1::TeamStatus>()>;
+
+// Adds the calls that every node answers.
+void AddReadCalls(Service& service, Node& node, StatusSource status);
+
+}  // namespace koalition

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "common/api/read_calls.h"
+
+namespace koalition {
+
+// The public API of a node's data: all of it for a coordinator, and the calls that read for an agent.
+std::unique_ptr<Service> MakeApi(Node& node, StatusSource status);
+
+}  // namespace koalition
