@@ -10,7 +10,8 @@ namespace koalition {
 namespace {
 
 constexpr size_t kMaxTracks = 1024;
-constexpr double kLingerSeconds = 4;  // For the last side's track to end.
+constexpr double kTeammateMeters = 0.75;  // It has moved since it last said where it was.
+constexpr double kLingerSeconds = 4;      // For the last side's track to end.
 
 }  // namespace
 
@@ -29,7 +30,7 @@ bool Gatherer::Note(uint64_t id, const Outlook& outlook, std::optional<Point> ob
   if (!track.nearest.object) track.nearest = outlook.whereabouts;
   if (!object) return false;
   const bool teammate =
-      std::ranges::any_of(outlook.movers, [&](Point mover) { return Length(mover - *object) < kMoverMeters; });
+      std::ranges::any_of(outlook.movers, [&](Point mover) { return Length(mover - *object) < kTeammateMeters; });
   track.frames_at_teammate += teammate ? 1 : 0;
   const double range = Length(*object - outlook.whereabouts.robot.at);
   if (range < kNearMeters) {

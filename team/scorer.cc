@@ -97,6 +97,7 @@ absl::StatusOr<v1::SimulationResult> Scorer::Result() {
   RETURN_IF_ERROR(Watch());
   RETURN_IF_ERROR(simulation_.coordinator().Transact(
       [&](Transaction& transaction) { return CountConfusions(transaction.tables), absl::OkStatus(); }));
+
   const auto ratio = [](double part, size_t whole) {
     return std::round(100 * part / static_cast<double>(std::max<size_t>(1, whole))) / 100;
   };

@@ -10,6 +10,7 @@ namespace koalition {
 namespace {
 
 constexpr float kAlikeColours = 0.45F;
+constexpr double kMovedFrom = 0.995;
 
 bool MayJoin(const Concept& known, const std::vector<Comparison>& comparisons, const Library& library) {
   return std::ranges::all_of(comparisons, [&](const Comparison& comparison) {
@@ -36,6 +37,16 @@ Judgement WeighSpots(Judgement judgement, const Whereabouts& whereabouts, const 
                      const Classifier& classifier, const Library& library, const std::set<std::string>& others) {
   std::vector<Comparison> comparisons = judgement.comparisons;
   bool changed = false;
+  for (Comparison& comparison : comparisons) {
+    if (comparison.kind != VerdictKind::kCoincident || comparison.score >= kMovedFrom) continue;
+    const auto known = std::ranges::find(library.concepts, comparison.concept_id, &Concept::id);
+    const auto elsewhere = [&](const auto& sighting) {
+      return CompareSpots(whereabouts, sighting->whereabouts) == Closeness::kElsewhere;
+    };
+    if (known == library.concepts.end() || !std::ranges::all_of((*known)->sightings, elsewhere)) continue;
+    comparison.kind = VerdictKind::kConfusedByShape;
+    changed = true;
+  }
   for (const auto& [known, sighting] : ConceptsAt(whereabouts, library)) {
     auto entry = std::ranges::find(comparisons, known->id, &Comparison::concept_id);
     if (others.contains(known->id) || (entry != comparisons.end() && entry->kind == VerdictKind::kCoincident)) continue;

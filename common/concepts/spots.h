@@ -12,7 +12,7 @@ namespace koalition {
 
 // Adds what positions say to a judgement by looks. A sighting in the spot where a concept was seen is that object if it
 // is recognised as it, even from a side that the concept lacks, and is confused with it if only its colours agree.
-// Positions never part what looks the same, because objects get moved.
+// Objects get moved, but look-alikes are likelier, so a concept that was only ever seen elsewhere needs a surer match.
 Judgement WeighSpots(Judgement judgement, const Whereabouts& whereabouts, const std::vector<Cutout>& cutouts,
                      const Classifier& classifier, const Library& library, const std::set<std::string>& others);
 

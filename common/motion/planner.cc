@@ -23,7 +23,11 @@ Planner::Planner(const FloorMap& map, double radius_meters, const std::vector<Po
   clearance_ *= FloorMap::kCellMeters;
   for (const Point mover : movers) {
     const cv::Point at = FloorMap::CellOf(mover) - bounds_.tl();
-    toll_(Grown({at, cv::Size(1, 1)}, 4) & cv::Rect({}, bounds_.size())) += 12;
+    const cv::Rect near = Grown({at, cv::Size(1, 1)}, 7) & cv::Rect({}, bounds_.size());
+    for (int i = 0; i < near.area(); ++i) {
+      const cv::Point place = near.tl() + cv::Point(i % near.width, i / near.width);
+      toll_(place) += static_cast<float>(5 * std::max(0.0, 7 - cv::norm(place - at)));
+    }
   }
 }
 

@@ -10,7 +10,7 @@
 namespace koalition {
 namespace {
 
-// For each metre driven. Measured in the simulator, where nine positions in ten are within these.
+// The allowance for drift, for each metre driven.
 constexpr double kCorrectedDrift = 0.004;
 constexpr double kWheelDrift = 0.05;
 
@@ -30,7 +30,8 @@ void Localizer::Feel(const BaseReading& reading, double seconds, double radius_m
                      const std::vector<Point>& movers) {
   Pose& pose = whereabouts_.robot;
   if (!odometry_.empty()) {
-    const Pose step = odometry_.back().second.StepTo(reading.odometry);
+    Pose step = odometry_.back().second.StepTo(reading.odometry);
+    step = {step.at * distance_scale_, step.heading * turn_scale_};
     if (IsSound(pose.Then(step).at)) pose = pose.Then(step);
     whereabouts_.drift_meters += Length(step.at) * (corrected_ ? kCorrectedDrift : kWheelDrift);
   }
@@ -70,7 +71,18 @@ Whereabouts Localizer::See(const cv::Mat& depth, double seconds, const std::vect
   if (!scanner_) return then;
   const Scan scan = scanner_->See(depth);
   corrected_ = scan.measured;
-  then.robot = MatchScan(map_, scan, then.robot, seen_from_.StepTo(then.robot));
+  const Pose predicted = then.robot;
+  const Pose step = seen_from_.StepTo(predicted);
+  then.robot = MatchScan(map_, scan, predicted, step);
+  if (Length(step.at) + std::abs(step.heading) > 0) then.robot.heading += compass_.Correction(scan, then.robot.heading);
+  // Corrections that keep coming in step with the motion are the wheels' own error, which matters where no wall helps.
+  const Pose correction = predicted.StepTo(then.robot);
+  const auto learn = [](double& scale, double error, double moved) {
+    scale =
+        std::clamp(scale + 3 * moved * std::clamp(error, -0.2 * std::abs(moved), 0.2 * std::abs(moved)), 0.85, 1.15);
+  };
+  learn(distance_scale_, correction.at.x, step.at.x);
+  learn(turn_scale_, correction.heading, step.heading / 4);
   seen_from_ = then.robot;
   whereabouts_.robot = then.robot.Then(back.Inverse());
   map_.Add(then.robot, scan, movers);

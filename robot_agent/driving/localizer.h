@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/motion/floor_map.h"
+#include "common/motion/wall_compass.h"
 #include "common/motion/whereabouts.h"
 #include "robot_agent/bases/base.h"
 
@@ -35,6 +36,9 @@ class Localizer {
   Whereabouts whereabouts_;
   std::optional<FloorScanner> scanner_;
   FloorMap map_;
+  WallCompass compass_;
+  double distance_scale_ = 1;  // What the wheels' steady errors have turned out to be.
+  double turn_scale_ = 1;
   std::deque<std::pair<double, Pose>> odometry_;  // Of the last moments.
   Pose seen_from_;
   bool corrected_ = false;  // The latest frame had depth.

@@ -22,11 +22,13 @@ class TeamExplorer : public Behaviour {
     if (situation.seconds < resting_until_seconds_) return std::nullopt;
     const auto plan = [&](const Planner& planner) { return Choose(situation, planner); };
     if (const std::optional<Velocity> velocity = navigator_.Follow(situation, plan)) return velocity;
-    if (goal_) {
+    if (goal_ && !parking_) {
       if (!navigator_.arrived()) given_up_.push_back(*goal_);
       goal_.reset();
       return Velocity();
     }
+    parked_ = true;
+    goal_.reset();
     resting_until_seconds_ = situation.seconds + kRestSeconds;
     return std::nullopt;
   }
@@ -35,6 +37,14 @@ class TeamExplorer : public Behaviour {
   std::optional<Point> Goal() const override { return goal_; }
 
  private:
+  // A robot that rests in a doorway would shut its teammates in.
+  static std::vector<Point> WayToPark(const Situation& situation, const Planner& planner) {
+    return planner.Search(situation.pose.at, [&](cv::Point cell) -> std::optional<double> {
+      const bool open = situation.map.Find(cell)->covered && planner.Clearance(FloorMap::CentreOf(cell)) >= 0.9;
+      return open ? std::optional(0.0) : std::nullopt;
+    });
+  }
+
   std::vector<Point> Choose(const Situation& situation, const Planner& planner) {
     const cv::Rect bounds = situation.map.bounds();
     cv::Mat_<uchar> open(bounds.size());
@@ -45,7 +55,7 @@ class TeamExplorer : public Behaviour {
     cv::Mat_<uchar> goals;
     cv::erode(open, goals, cv::Mat::ones(5, 5, CV_8U));
 
-    const std::vector<Point> way = planner.Search(situation.pose.at, [&](cv::Point cell) -> std::optional<double> {
+    std::vector<Point> way = planner.Search(situation.pose.at, [&](cv::Point cell) -> std::optional<double> {
       if (goals(cell - bounds.tl()) == 0) return std::nullopt;
       const Point at = FloorMap::CentreOf(cell);
       double price = 0.4 * std::abs(situation.pose.TurnTo(at));
@@ -54,6 +64,15 @@ class TeamExplorer : public Behaviour {
       for (const Teammate& teammate : situation.teammates) price += 2 * std::max(0.0, 4 - Length(at - teammate.goal));
       return price;
     });
+    // Floor that lies behind a wall, as a teammate has seen it, is outside.
+    const auto walled = [&](Point at) {
+      const FloorMap::Cell& cell = *situation.map.Find(FloorMap::CellOf(at));
+      return cell.team_blocked && cell.evidence == 0 && !cell.covered;
+    };
+    if (std::ranges::any_of(way, walled)) way.clear();
+    parking_ = way.empty();
+    parked_ &= parking_;
+    if (parking_ && !parked_) way = WayToPark(situation, planner);
     goal_ = way.empty() ? std::nullopt : std::optional(way.back());
     return way;
   }
@@ -62,6 +81,8 @@ class TeamExplorer : public Behaviour {
   std::optional<Point> goal_;
   std::vector<Point> given_up_;
   double resting_until_seconds_ = 0;
+  bool parking_ = false;
+  bool parked_ = false;
 };
 
 }  // namespace
