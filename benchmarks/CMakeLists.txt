@@ -1,2 +1,5 @@
 add_executable(mask_overlap mask_overlap.cc)
 target_link_libraries(mask_overlap PRIVATE vision)
+add_executable(surveys surveys.cc)
+target_link_libraries(surveys PRIVATE team opencv_ml)
+target_compile_options(surveys PRIVATE -O0)

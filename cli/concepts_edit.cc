@@ -89,10 +89,10 @@ absl::Status Forget(const Command& command, Flags& flags) {
 
 absl::Status Teach(const Command& command, Flags& flags) {
   RETURN_IF_ERROR(CheckText(flags.name));
-  ASSIGN_OR_RETURN(const std::vector<Path> paths, ImagePaths(flags.list));
+  ASSIGN_OR_RETURN(const std::vector<ImageFile> files, ImagePaths(flags.list));
   v1::TeachConceptRequest request;
   request.set_name(flags.name);
-  for (const Path& path : paths) {
+  for (const auto& [path, depth] : files) {
     ASSIGN_OR_RETURN(*request.add_images(), ReadFile(path, kMaxImageBytes));
     // The coordinator checks this too, but does not know the file's name.
     RETURN_IF_ERROR(About(path.string(), SubjectOf(*request.images().rbegin()).status()));

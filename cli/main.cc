@@ -30,6 +30,11 @@ int main(int argc, char** argv) {
   koalition::Command& concepts = program.Group("concepts", "Look at and correct what the team knows");
   AddConceptReads(concepts);
   AddConceptEdits(concepts);
+  AddWhere(program);
+  koalition::Command& places = program.Group("places", "Teach kinds of place, and ask about them");
+  AddPlaceTeaching(places);
+  AddPlaceQuestions(places);
+  AddModelCommands(program.Group("models", "List and roll back the classifiers that the coordinator publishes"));
   AddServer(program);
   AddAgent(program);
   AddStatus(program);

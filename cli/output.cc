@@ -43,6 +43,15 @@ void Print(const Command& command, const google::protobuf::Message& message, con
   command.json() ? PrintJson(message) : PrintLine(line);
 }
 
+std::string ModelLine(const v1::Model& model) {
+  const bool places = model.kind() == v1::PLACES;
+  std::string line = absl::StrFormat("%s model %d: %s, %.2f MB", places ? "places" : "landmarks", model.version(),
+                                     Counted(model.names_size(), places ? "place" : "landmark"), model.bytes() / 1e6);
+  if (model.has_accuracy())
+    absl::StrAppendFormat(&line, ", %.1f%% right on clips that it was not trained on", model.accuracy());
+  return line;
+}
+
 void PrintOutcome(const Command& command, const std::string& text) {
   v1::Outcome outcome;
   outcome.set_message(Printable(text));

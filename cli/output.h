@@ -20,6 +20,15 @@ void PrintOutcome(const Command& command, const std::string& text);
 using Table = std::vector<std::vector<std::string>>;
 void PrintTable(const Table& rows);
 
+// With --json each message, and otherwise the table.
+void PrintAll(const Command& command, const auto& messages, const Table& table) {
+  if (!command.json()) return PrintTable(table);
+  for (const auto& message : messages) PrintJson(message);
+}
+
+// "places model 3: 4 places, 0.2 MB, 95.1% right on clips that it was not trained on".
+std::string ModelLine(const v1::Model& model);
+
 // Two decimals.
 std::string Score(double score);
 

@@ -1,8 +1,9 @@
-#include <deque>
-#include <future>
+
+
 #include <thread>
 
 #include "absl/strings/str_format.h"
+#include "cli/batch.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/target.h"
@@ -58,33 +59,18 @@ absl::Status Annotate(const Path& path, const v1::RecognizedImage& line, Annotat
                          absl::StrCat(path.stem().string(), use > 1 ? absl::StrCat("-", use) : ""));
 }
 
-absl::Status Recognize(const Command& command, const Flags& flags, const std::vector<Path>& paths,
+absl::Status Recognize(const Command& command, const Flags& flags, const std::vector<ImageFile>& files,
                        const Client& client) {
-  Progress progress("images");
   Annotator annotator(flags.annotate, 2);
   std::map<std::string, int> uses;
   Table table = {{"IMAGE", "CONCEPT", "NAME", "SCORE", "BOX"}};
-  std::deque<std::future<absl::StatusOr<v1::RecognizedImage>>> calls;
-  const size_t window = std::min(8U, std::thread::hardware_concurrency()) + 2;
-  size_t skipped = 0;
-  for (size_t done = 0; done < paths.size(); ++done, calls.pop_front()) {
-    while (calls.size() < window && done + calls.size() < paths.size()) {
-      calls.push_back(std::async(std::launch::async, RecognizeFile, client, paths[done + calls.size()], flags.cues));
-    }
-    ASSIGN_OR_RETURN(const v1::RecognizedImage line, calls.front().get());
-    if (command.json() || line.has_error()) progress.Clear();
-    if (command.json()) PrintJson(line);
-    if (line.has_error()) {
-      if (paths.size() == 1) return absl::InvalidArgumentError(line.error());
-      PrintError(line.error());
-      ++skipped;
-      continue;
-    }
-    AddRows(line, table);
-    if (!flags.annotate.empty()) RETURN_IF_ERROR(Annotate(paths[done], line, annotator, uses));
-    progress.Show(static_cast<int64_t>(done) + 1, std::ssize(paths));
-  }
-  progress.Clear();
+  const auto ask = [&](size_t i) { return RecognizeFile(client, files[i].colour, flags.cues); };
+  ASSIGN_OR_RETURN(
+      const size_t skipped,
+      ForEachImage(files.size(), true, command.json(), ask, [&](size_t i, const v1::RecognizedImage& line) {
+        AddRows(line, table);
+        return flags.annotate.empty() ? absl::OkStatus() : Annotate(files[i].colour, line, annotator, uses);
+      }));
   if (!command.json()) PrintTable(table);
   RETURN_IF_ERROR(annotator.Finish());
   return SkippedInput(skipped, "image");
@@ -101,10 +87,10 @@ void AddRecognize(Command& program) {
   command.Choice("--cues", {"all", "shape", "texture"}, flags.cues, "Which cues decide");
   command.Option("--annotate", "OUT", flags.annotate, "Write annotated pictures to a folder, a video, or one picture");
   command.Run([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const std::vector<Path> paths, ImagePaths(flags.images));
+    ASSIGN_OR_RETURN(const std::vector<ImageFile> paths, ImagePaths(flags.images));
     RETURN_IF_ERROR(Require(paths.size() == 1 || !HasImageExtension(flags.annotate),
                             "--annotate needs a folder or a video for several images"));
-    RETURN_IF_ERROR(Annotator::CheckSpares(flags.annotate, paths[0]));
+    RETURN_IF_ERROR(Annotator::CheckSpares(flags.annotate, paths[0].colour));
     return flags.target.With([&](const Client& client) { return Recognize(command, flags, paths, client); });
   });
 }

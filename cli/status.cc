@@ -32,6 +32,8 @@ void PrintStatus(const v1::TeamStatus& team) {
       if (applies) notes.push_back(absl::StrCat(node.name(), ": ", text));
     };
     note(node.has_body(), Doing(node));
+    note(node.place_model() > 0, absl::StrCat(node.place().empty() ? "unsure of its place" : "in " + node.place(),
+                                              ", by place model ", node.place_model()));
     note(node.duplicate_name(), "another running robot has this name; give each its own");
     note(!node.storage_fault().empty(), "cannot store anything new: " + node.storage_fault());
     note(!node.camera_fault().empty(), "camera: " + node.camera_fault());

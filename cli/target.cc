@@ -3,7 +3,6 @@
 #include "common/api/node_status.h"
 #include "common/journal/data_folder.h"
 #include "common/journal/memory_store.h"
-#include "common/vision/image_io.h"
 #include "concept_server/api.h"
 
 namespace koalition {
@@ -31,7 +30,7 @@ absl::StatusOr<std::unique_ptr<Node>> NodeFlags::Open(v1::Role role, const std::
     ASSIGN_OR_RETURN(options.author.credentials, LoadCredentials());
   }
   if (data_dir.empty()) return Node::Open(std::make_unique<MemoryStore>(), options);
-  ASSIGN_OR_RETURN(DataFolder folder, OpenDataFolder(data_dir, role != v1::ROLE_UNSPECIFIED));
+  ASSIGN_OR_RETURN(DataFolder folder, OpenDataFolder(data_dir, create || role != v1::ROLE_UNSPECIFIED));
   lock_ = std::move(folder.lock);
   return Node::Open(std::move(folder.store), options);
 }
@@ -71,20 +70,22 @@ absl::Status Target::With(const std::function<absl::Status(const Client&)>& work
   if (!server_.empty() && server >= folder) return WithServer(work);
   RETURN_IF_ERROR(Require(!node_.data_dir.empty(), "give --data-dir DIR or --server HOST:PORT"));
   ASSIGN_OR_RETURN(const std::unique_ptr<Node> node, node_.Open(v1::ROLE_UNSPECIFIED));
-  const auto service = MakeApi(*node, [&] { return TeamStatus(*node, OwnStatus(*node, node_.data_dir), {}); });
+  Publisher publisher(*node);
+  const auto service =
+      MakeApi(*node, publisher, [&] { return TeamStatus(*node, OwnStatus(*node, node_.data_dir), {}); });
   ASSIGN_OR_RETURN(const std::unique_ptr<Listener> listener,
                    Listener::Start(std::nullopt, nullptr, {service->ForListener()}));
   return work(Client(listener->InProcessChannel()));
 }
 
-absl::StatusOr<std::vector<Path>> ImagePaths(const std::vector<std::string>& paths) {
-  std::vector<Path> images;
+absl::StatusOr<std::vector<ImageFile>> ImagePaths(const std::vector<std::string>& paths) {
+  std::vector<ImageFile> images;
   for (const std::string& path : paths) {
     std::error_code error;
     const bool folder = std::filesystem::is_directory(path, error);
     if (error) return absl::ErrnoToStatus(error.value(), path);
     ASSIGN_OR_RETURN(const std::vector<ImageFile> files, folder ? ListImages(path) : std::vector<ImageFile>{{path}});
-    for (const ImageFile& file : files) images.push_back(file.colour);
+    images.insert(images.end(), files.begin(), files.end());
   }
   return images;
 }

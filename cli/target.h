@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "common/api/client.h"
 #include "common/base/files.h"
+#include "common/vision/image_io.h"
 
 namespace koalition {
 
@@ -23,6 +24,7 @@ class NodeFlags {
   std::string data_dir;
   std::string profile;
   std::string certs;
+  bool create = false;
 
  private:
   Descriptor lock_;
@@ -38,6 +40,18 @@ class Target {
   // Runs `work` with a client, and closes everything again.
   absl::Status With(const std::function<absl::Status(const Client&)>& work);
 
+  // For a command that may be a team's first: a missing --data-dir is made.
+  void MayCreate() { node_.create = true; }
+
+  // Makes one call.
+  template <typename Response>
+  absl::StatusOr<Response> Call(const char* method, const google::protobuf::Message& request) {
+    absl::StatusOr<Response> response;
+    RETURN_IF_ERROR(
+        With([&](const Client& client) { return (response = client.Call<Response>(method, request)).status(); }));
+    return response;
+  }
+
  private:
   absl::Status WithServer(const std::function<absl::Status(const Client&)>& work) const;
 
@@ -47,6 +61,6 @@ class Target {
 };
 
 // The images among `paths`, with each folder replaced by those in it.
-absl::StatusOr<std::vector<Path>> ImagePaths(const std::vector<std::string>& paths);
+absl::StatusOr<std::vector<ImageFile>> ImagePaths(const std::vector<std::string>& paths);
 
 }  // namespace koalition

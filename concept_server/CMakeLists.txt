@@ -1,5 +1,6 @@
 koalition_library(concept_server 
-  SOURCES api.cc coordinator.cc dispatcher.cc edits.cc judge.cc roster.cc second_looks.cc 
+  SOURCES api.cc coordinator.cc dispatcher.cc edits.cc judge.cc place_training.cc publisher.cc roster.cc
+    second_looks.cc teaching.cc 
   USES api)
 target_compile_options(concept_server PRIVATE -O1)
-koalition_test(concept_server_test SOURCES coordination_test.cc)
+koalition_test(concept_server_test SOURCES coordination_test.cc publishing_test.cc)

@@ -4,10 +4,11 @@
 #include <utility>
 
 #include "concept_server/edits.h"
+#include "concept_server/teaching.h"
 
 namespace koalition {
 
-std::unique_ptr<Service> MakeApi(Node& node, StatusSource status) {
+std::unique_ptr<Service> MakeApi(Node& node, Publisher& publisher, StatusSource status) {
   auto service = std::make_unique<Service>(kApiService, &node);
   AddReadCalls(*service, node, std::move(status));
   if (node.author().role != v1::COORDINATOR) return service;
@@ -17,6 +18,13 @@ std::unique_ptr<Service> MakeApi(Node& node, StatusSource status) {
   service->Add("SeparateConcepts", Right::kEdit, node, SeparateConcepts);
   service->Add("ForgetConcept", Right::kEdit, node, ForgetConcept);
   service->Add("TeachConcept", Right::kEdit, node, TeachConcept);
+  service->Add("TeachPlace", Right::kEdit, node, TeachPlace);
+  service->Add<v1::DeleteLessonsRequest>("DeleteLessons", Right::kEdit,
+                                         [&](const auto& request) { return DeleteLessons(node, publisher, request); });
+  service->Add<v1::TrainModelRequest>("TrainModel", Right::kEdit,
+                                      [&](const auto& request) { return publisher.Train(request); });
+  service->Add<v1::RollBackModelRequest>("RollBackModel", Right::kEdit,
+                                         [&](const auto& request) { return publisher.RollBack(request); });
   service->Add("RevokeCertificate", Right::kEdit, node, RevokeCertificate);
   return service;
 }

@@ -28,7 +28,7 @@ Coordinator::Coordinator(std::unique_ptr<Node> node, CoordinatorOptions options)
             roster_.Report(report, host, send);
           },
           [] { return true; })),
-      api_(MakeApi(*node_, [this] { return Status(); })) {
+      api_(MakeApi(*node_, publisher_, [this] { return Status(); })) {
   api_->Add<v1::OrderRobotsRequest>("OrderRobots", Right::kEdit,
                                     [this](const auto& request) { return dispatcher_.Order(request); });
 }

@@ -4,6 +4,7 @@
 #include "common/net/service.h"
 #include "concept_server/dispatcher.h"
 #include "concept_server/judge.h"
+#include "concept_server/publisher.h"
 #include "concept_server/second_looks.h"
 #include "koalition/v1/api.pb.h"
 
@@ -25,6 +26,8 @@ class Coordinator {
  public:
   static absl::StatusOr<std::unique_ptr<Coordinator>> Start(std::unique_ptr<Node> node, CoordinatorOptions options);
 
+  ~Coordinator() { publisher_.Quit(); }
+
   absl::StatusOr<v1::TeamStatus> Status();
   Node& node() { return *node_; }
   const Address& address() const { return listener_->address(); }
@@ -39,7 +42,9 @@ class Coordinator {
   Dispatcher dispatcher_;
   SecondLooks second_looks_;
   Judge judge_;
+  Publisher publisher_{*node_};
   Worker worker_;
+  Worker trainer_{[this] { return publisher_.Step(), 0.25; }};
   Worker upkeep_;
   std::shared_ptr<void> subscription_;
   std::shared_ptr<grpc::Service> fleet_service_;

@@ -30,7 +30,7 @@ Agent::Agent(std::unique_ptr<Node> node, AgentOptions options)
     : options_(std::move(options)),
       robot_(std::move(node), options_.data_folder, options_.driving),
       api_(kApiService, &robot_.node()),
-      worker_([this] { return robot_.learner().Step() ? 0 : 1; }),
+      worker_([this] { return robot_.node().models().Refresh(), robot_.learner().Step() ? 0 : 1; }),
       subscription_(robot_.node().Subscribe([this] { worker_.Wake(); })),
       upkeep_([this] { return KeepUp(); }) {}
 
@@ -45,6 +45,7 @@ absl::StatusOr<std::unique_ptr<Agent>> Agent::Start(std::unique_ptr<Node> node, 
   const Credentials* credentials = node->author().credentials.get();
   if (options.server) RETURN_IF_ERROR(CheckReachableSafely(*options.server, credentials));
   for (const Address& peer : options.peers) RETURN_IF_ERROR(CheckReachableSafely(peer, credentials));
+  node->models().Refresh();
   std::unique_ptr<Agent> started(new Agent(std::move(node), std::move(options)));
   Agent& agent = *started;
   if (agent.options_.listen) RETURN_IF_ERROR(agent.Listen());

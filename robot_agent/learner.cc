@@ -47,6 +47,7 @@ const char* Learner::Submit(const NewSighting& sighting) {
   draft.body.set_last_frame(sighting.last_frame);
   if (sighting.whereabouts) *draft.body.mutable_whereabouts() = ToProto(*sighting.whereabouts);
   draft.body.set_second_look_for(sighting.second_look_for);
+  draft.body.set_place(sighting.place);
   for (const uint64_t track : sighting.beside) {
     const auto other = latest_of_track_.find(track);
     if (other != latest_of_track_.end() && draft.body.beside_size() < kMaxListedSightings)

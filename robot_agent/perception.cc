@@ -55,10 +55,11 @@ std::vector<Label> Perception::See(const Frame& frame, const WatchOptions& optio
   std::vector<Label> labels;
   for (const Observer::Seen& seen : result.objects) {
     if (pilot_ != nullptr) Locate(frame, seen, result.working_size, library);
-    if (!seen.settled || (!label && !options.on_recognized)) continue;
+    if (!seen.settled || (!label && !options.on_recognized && !places_.WantsObjects())) continue;
     const Recognition& recognition = Recognize(seen, frame.seconds, library);
     const std::string id = recognition.match ? recognition.match->id : "";
     if (recognition.match && recognition.match->ignored) continue;
+    if (recognition.match) places_.NoteObject(*recognition.match, frame.seconds, outlook_.whereabouts.robot.at);
     v1::RecognizedObject object;
     object.set_frame(frame.index);
     *object.mutable_detection() =
@@ -69,6 +70,7 @@ std::vector<Label> Perception::See(const Frame& frame, const WatchOptions& optio
   }
   constexpr size_t kMaxGuesses = 256;
   while (guesses_.size() > kMaxGuesses) guesses_.erase(guesses_.begin());
+  places_.See(frame, outlook_.whereabouts.robot.at);
   Submit(std::move(result.sightings), false);
   return labels;
 }
@@ -96,7 +98,8 @@ void Perception::Submit(std::vector<NewSighting> sightings, bool flush) {
   std::map<std::string, uint64_t> rejected = observer_.TakeRejections();
   if (pilot_ != nullptr)
     sightings = gatherer_.Step(std::move(sightings), outlook_, node_.clock().Seconds(), flush, rejected);
-  for (const NewSighting& sighting : sightings) {
+  for (NewSighting& sighting : sightings) {
+    sighting.place = places_.place();
     if (const char* reason = learner_.Submit(sighting)) ++rejected[reason];
   }
   const std::lock_guard lock(mutex_);

@@ -9,6 +9,7 @@
 #include "robot_agent/frame_source.h"
 #include "robot_agent/gatherer.h"
 #include "robot_agent/learner.h"
+#include "robot_agent/place_sense.h"
 
 namespace koalition {
 
@@ -26,8 +27,13 @@ struct WatchOptions {
 class Perception {
  public:
   // `pilot` is null for a robot with no base.
-  Perception(Node& node, Learner& learner, Pilot* pilot)
-      : node_(node), learner_(learner), pilot_(pilot), observer_(node.profile()), gatherer_(node.profile()) {}
+  Perception(Node& node, Learner& learner, PlaceSense& places, Pilot* pilot)
+      : node_(node),
+        learner_(learner),
+        places_(places),
+        pilot_(pilot),
+        observer_(node.profile()),
+        gatherer_(node.profile()) {}
 
   // Runs until the source ends or `go_on` says so, and then finishes the open sightings. It goes on past damaged
   // frames, which Report counts. It fails only if the annotator does.
@@ -58,6 +64,7 @@ class Perception {
 
   Node& node_;
   Learner& learner_;
+  PlaceSense& places_;
   Pilot* const pilot_;
   Observer observer_;
   Gatherer gatherer_;

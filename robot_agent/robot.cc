@@ -23,7 +23,8 @@ Robot::Robot(std::unique_ptr<Node> node, Path data_folder, std::optional<PilotOp
       run_(random.Bytes(8)),
       pilot_(driving ? std::make_unique<Pilot>(*std::move(driving), node_->clock(), orders_) : nullptr),
       learner_(*node_),
-      perception_(*node_, learner_, pilot_.get()),
+      places_(*node_, orders_),
+      perception_(*node_, learner_, places_, pilot_.get()),
       stored_stop_(!node_->Setting(kStoppedSetting).empty()) {
   if (pilot_) pilot_->SetStopped(stored_stop_);
 }
@@ -32,6 +33,7 @@ v1::NodeStatus Robot::Status() {
   v1::NodeStatus status = OwnStatus(*node_, data_folder_);
   status.set_records_waiting(status.records_waiting() + learner_.unwritten());
   perception_.Report(status);
+  places_.Report(status);
   if (pilot_) *status.mutable_body() = pilot_->Status();
   orders_.Report(status);
   return status;
@@ -59,6 +61,12 @@ void Robot::Take(const std::string& id, const v1::Order& order, double expires_s
 absl::Status Robot::Start(const std::string& id, const v1::Order& order, double expires_seconds) {
   const double now = node_->clock().Seconds();
   RETURN_IF_ERROR(Require(order.has_stop() || now < expires_seconds, "the order came too late"));
+  if (order.has_teach()) return places_.Teach(id, order.teach().place(), order.teach().seconds());
+  if (order.has_cancel()) {
+    places_.Cancel(order.cancel().id());
+    if (pilot_) pilot_->Cancel(order.cancel().id());
+    return orders_.Finish(id, "cancelled"), absl::OkStatus();
+  }
   RETURN_IF_ERROR(Require(pilot_ != nullptr, "it has no --base"));
   switch (order.type_case()) {
     case v1::Order::kStop:
@@ -78,12 +86,19 @@ absl::Status Robot::Start(const std::string& id, const v1::Order& order, double 
       RETURN_IF_ERROR(Require(order.look().sighting().empty() || order.look().sighting().size() == kRecordIdBytes,
                               "a bad sighting id"));
       return pilot_->LookAgain(id, FromProto(order.look().whereabouts()), order.look().sighting());
+    case v1::Order::kSurvey: {
+      ASSIGN_OR_RETURN(const std::shared_ptr<Survey> survey,
+                       places_.NewSurvey(order.survey().pattern(), order.survey().place()));
+      RETURN_IF_ERROR(pilot_->Begin(id, survey));
+      return places_.Join(survey), absl::OkStatus();
+    }
     default:
       return absl::UnimplementedError("its release does not know this order");
   }
 }
 
 void Robot::SettleOrders() {
+  places_.StoreLessons();
   if (!pilot_) return;
   const bool stopped = pilot_->stopped();
   const absl::Status stored =

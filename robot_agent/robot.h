@@ -29,7 +29,8 @@ class Robot {
   // Takes an order that is good until that time on the node's clock.
   void Take(const std::string& id, const v1::Order& order, double expires_seconds);
 
-  // Stores a stop or its lifting, and then confirms it. Call it often; it is quick when there is nothing to do.
+  // Stores lessons, and a stop or its lifting, and then confirms them. Call it often; it is quick when there is nothing
+  // to do.
   void SettleOrders();
 
   Node& node() { return *node_; }
@@ -46,6 +47,7 @@ class Robot {
   OrderBook orders_;
   const std::unique_ptr<Pilot> pilot_;
   Learner learner_;
+  PlaceSense places_;
   Perception perception_;
 
   std::mutex mutex_;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "common/api/orders.h"
 #include "common/journal/memory_store.h"
 #include "common/knowledge/motion_codec.h"
 #include "robot_agent/driving/exploration.h"
@@ -74,6 +75,22 @@ absl::Status Simulation::Step(bool label) {
   return steps_++ % kStepsPerReport == 0 ? Talk() : absl::OkStatus();
 }
 
+absl::StatusOr<std::string> Simulation::Order(size_t robot, const v1::Order& order, double patience_seconds) {
+  for (int step = 0; step < 2; ++step) RETURN_IF_ERROR(Step());  // A robot that has had no frame may not move.
+  const std::string id = absl::StrCat(steps_);
+  members_[robot].robot->Take(id, order, seconds() + 1);
+  for (const double end = seconds() + patience_seconds; seconds() < end;) {
+    RETURN_IF_ERROR(Step());
+    const v1::NodeStatus status = members_[robot].robot->Status();
+    const v1::OrderStatus* found = FindOrder(status, id);
+    if (found == nullptr || found->state() == v1::OrderStatus::RUNNING) continue;
+    RETURN_IF_ERROR(Talk());
+    return found->state() == v1::OrderStatus::DONE ? absl::StatusOr<std::string>(found->text())
+                                                   : absl::AbortedError(found->text());
+  }
+  return absl::DeadlineExceededError("the order did not end");
+}
+
 absl::Status Simulation::Talk() {
   for (Member& member : members_) {
     Robot* robot = member.robot.get();
@@ -90,7 +107,7 @@ absl::Status Simulation::Sync() {
     for (Member& member : members_) RETURN_IF_ERROR(member.wire->Run());
     ASSIGN_OR_RETURN(more, judge_.Step());
   }
-  for (Member& member : members_) member.robot->learner().Step();
+  for (Member& member : members_) member.robot->node().models().Refresh(), member.robot->learner().Step();
   return absl::OkStatus();
 }
 

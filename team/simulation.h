@@ -44,6 +44,9 @@ class Simulation {
   // Runs for kFrameSeconds. With `label`, the robots also name what they see.
   absl::Status Step(bool label = false);
 
+  // Gives a robot an order, and steps until that ends. Returns what the robot says of it.
+  absl::StatusOr<std::string> Order(size_t robot, const v1::Order& order, double patience_seconds);
+
   // Every robot has had nothing to do for a while.
   bool Finished() const { return seconds() > busy_seconds_ + 12; }
 

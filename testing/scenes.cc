@@ -17,6 +17,20 @@ cv::Mat DrawRoom(uint64_t seed, cv::Size size) {
   return room;
 }
 
+cv::Mat DrawPlace(int kind, uint64_t seed) {
+  cv::RNG random(seed * 3 + kind + 1);
+  cv::Mat picture(240, 320, CV_8UC3, cv::Scalar::all(128));
+  for (int i = 0; i < 120; ++i) {
+    const cv::Point at{random.uniform(0, 320), random.uniform(0, 240)};
+    const int size = random.uniform(4, 12);
+    const cv::Scalar shade = cv::Scalar::all(random.uniform(20, 235));
+    if (kind == 2) cv::circle(picture, at, 2 * size, shade, cv::FILLED, cv::LINE_AA);
+    if (kind < 2)
+      cv::rectangle(picture, cv::Rect(at, kind == 0 ? cv::Size(size, 90) : cv::Size(120, size)), shade, cv::FILLED);
+  }
+  return picture;
+}
+
 Cutout DrawCutout(uint64_t object, double azimuth_degrees, uint64_t camera) {
   const DrawnObject drawn(object);
   const cv::Mat picture = DrawnCamera(camera).Shoot(&drawn, azimuth_degrees);

@@ -3,15 +3,12 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "absl/time/time.h"
+#include "common/api/lookup.h"
+#include "common/base/clock.h"
 #include "common/knowledge/motion_codec.h"
 
 namespace koalition {
 namespace {
-
-std::string Time(int64_t wall_millis) {
-  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixMillis(wall_millis), absl::UTCTimeZone());
-}
 
 bool IsConfusion(v1::VerdictKind kind) { return kind == v1::CONFUSED_BY_SHAPE || kind == v1::CONFUSED_BY_TEXTURE; }
 
@@ -103,8 +100,9 @@ v1::Sighting DescribeSighting(const Tables& tables, const RecordId& id) {
   sighting.set_robot(row.robot());
   sighting.set_first_frame(row.body().first_frame());
   sighting.set_last_frame(row.body().last_frame());
-  sighting.set_time(Time(row.wall_millis()));
+  sighting.set_time(TimeText(row.wall_millis()));
   sighting.set_views(row.views());
+  sighting.set_place(row.body().place());
   if (row.body().repeats_size() > 0) sighting.set_repeats(SightingId(row.body().repeats(0)));
   if (row.body().has_whereabouts()) *sighting.mutable_whereabouts() = row.body().whereabouts();
   if (!row.body().second_look_for().empty()) sighting.set_second_look_for(SightingId(row.body().second_look_for()));
@@ -131,7 +129,7 @@ v1::Concept DescribeConcept(const Tables& tables, const v1::ConceptRow& row, boo
   if (!edits) return described;
   for (const StoredEdit& stored : tables.EditsOf(row.sightings())) {
     v1::Edit& edit = *described.add_edits();
-    edit.set_time(Time(stored.wall_millis));
+    edit.set_time(TimeText(stored.wall_millis));
     edit.set_summary(Summary(stored.body));
   }
   return described;
@@ -144,6 +142,32 @@ v1::ListConceptsResponse ListConcepts(const Tables& tables, const v1::ListConcep
   for (size_t i = 0; i < std::min(size, rows.size()); ++i)
     *response.add_concepts() = DescribeConcept(tables, rows[i], false);
   if (rows.size() > size) response.set_next_page_token(ShortId(rows[size - 1].sightings(0)));
+  return response;
+}
+
+absl::StatusOr<v1::LocateObjectResponse> LocateObject(const Tables& tables, const std::string& name) {
+  std::vector<v1::ConceptRow> rows = ConceptsNamed(tables, name);
+  if (rows.empty()) {
+    ASSIGN_OR_RETURN(rows.emplace_back(), FindConcept(tables, name));
+  }
+  std::multimap<int64_t, v1::Concept, std::greater<>> found;
+  for (const v1::ConceptRow& row : rows) {
+    std::optional<std::pair<int64_t, RecordId>> latest;
+    for (const auto* ids : {&row.sightings(), &row.repeats()}) {
+      for (const RecordId& id : *ids) {
+        const v1::SightingRow sighting = tables.Sighting(id).value_or(v1::SightingRow());
+        const bool taught = sighting.key().empty() && sighting.body().replaces().empty();
+        if (!taught) latest = std::max(latest, std::optional(std::pair(sighting.wall_millis(), id)));
+      }
+    }
+    if (!latest) continue;
+    v1::Concept& known = found.emplace(latest->first, v1::Concept())->second;
+    known.set_id(ConceptId(row.sightings(0)));
+    known.set_name(row.name());
+    *known.add_sightings() = DescribeSighting(tables, latest->second);
+  }
+  v1::LocateObjectResponse response;
+  for (const auto& [time, known] : found) *response.add_concepts() = known;
   return response;
 }
 

@@ -14,6 +14,8 @@ v1::Concept DescribeConcept(const Tables& tables, const v1::ConceptRow& row, boo
 
 v1::ListConceptsResponse ListConcepts(const Tables& tables, const v1::ListConceptsRequest& request);
 
+absl::StatusOr<v1::LocateObjectResponse> LocateObject(const Tables& tables, const std::string& name);
+
 // A confusion is open until the two are merged, separated by an operator, seen in one frame, or told apart
 // by a second look.
 v1::ListConfusionsResponse ListConfusions(const Tables& tables);

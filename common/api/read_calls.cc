@@ -3,6 +3,7 @@
 #include "common/api/concept_queries.h"
 #include "common/api/detections.h"
 #include "common/api/lookup.h"
+#include "common/api/model_calls.h"
 #include "common/api/pictures.h"
 #include "common/vision/image_io.h"
 
@@ -46,6 +47,14 @@ void AddReadCalls(Service& service, Node& node, StatusSource status) {
   service.Add("GetConcept", Right::kRead, node, GetConcept);
   service.Add("ListConfusions", Right::kRead, node, GetConfusions);
   service.Add("Recognize", Right::kRead, node, Recognize);
+  service.Add<v1::LocateObjectRequest>("LocateObject", Right::kRead, [&node](const auto& request) {
+    auto found = node.Read([&](Transaction& transaction) { return LocateObject(transaction.tables, request.name()); });
+    return found.ok() ? *found : found.status();
+  });
+  service.Add("ClassifyPlace", Right::kRead, node, ClassifyPlace);
+  service.Add("DrawPlaceGraph", Right::kRead, node, DrawPlaceGraph);
+  service.Add("ListLessons", Right::kRead, node, ListLessons);
+  service.Add("ListModels", Right::kRead, node, ListModels);
   service.Add<v1::GetStatusRequest>("GetStatus", Right::kRead, [status](const auto&) { return status(); });
 }
 

@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "absl/time/time.h"
+
 namespace koalition {
 namespace {
 
@@ -16,6 +18,10 @@ class RealClock : public Clock {
 };
 
 }  // namespace
+
+std::string TimeText(int64_t wall_millis) {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixMillis(wall_millis), absl::UTCTimeZone());
+}
 
 const Clock& SystemClock() {
   static const RealClock clock;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <string>
 
 namespace koalition {
 
@@ -18,6 +19,9 @@ class Clock {
 };
 
 const Clock& SystemClock();
+
+// RFC 3339, in UTC.
+std::string TimeText(int64_t wall_millis);
 
 // A clock that moves only when told to.
 class ManualClock : public Clock {

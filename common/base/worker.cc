@@ -1,6 +1,9 @@
 #include "common/base/worker.h"
 
+#include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <vector>
 
 #include "common/base/clock.h"
 
@@ -30,6 +33,16 @@ void Worker::Stop() {
     changed_.notify_one();
   }
   if (thread_.joinable()) thread_.join();
+}
+
+void ParallelFor(size_t count, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> threads(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (size_t i = next++; i < count; i = next++) work(i);
+    });
+  }
 }
 
 void SleepSeconds(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }

@@ -29,6 +29,9 @@ class Worker {
   std::thread thread_;
 };
 
+// Calls `work` with 0 to count - 1, on every core.
+void ParallelFor(size_t count, const std::function<void(size_t)>& work);
+
 void SleepSeconds(double seconds);
 
 // Polls until `done` returns true, or returns false after `timeout_seconds`.

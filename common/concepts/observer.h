@@ -22,6 +22,7 @@ struct NewSighting {
   std::set<uint64_t> beside;    // Tracks that shared a frame with it, and so are other objects.
   std::optional<Whereabouts> whereabouts;
   std::string second_look_for;  // A sighting's id.
+  std::string place;
 };
 
 // Drops the items that their neighbours stand in for best. The two ends stay: they meet other robots' passes.

@@ -58,8 +58,9 @@ absl::Status CheckRecord(const Entry& entry) {
       "a record's signature is wrong"));
   const v1::Record::Kind kind = entry.record.kind();
   const bool decision = kind == v1::Record::RETIREMENT || kind == v1::Record::REVOCATION ||
-                        kind == v1::Record::VERDICT || kind == v1::Record::EDIT;
-  RETURN_IF_ERROR(Require(entry.origin.role() == v1::COORDINATOR || (!decision && entry.record.term() == 0),
+                        kind == v1::Record::VERDICT || kind == v1::Record::EDIT || kind == v1::Record::MODEL;
+  RETURN_IF_ERROR(Require(entry.origin.role() == v1::COORDINATOR ||
+                              (!decision && entry.record.term() == 0 && !entry.record.coordinators_only()),
                           "the robot ", entry.origin.name(), " signed what only a coordinator may"));
   if (kind == v1::Record::ORIGIN) return CheckOrigin(entry);
   if (kind == v1::Record::RETIREMENT) return CheckRetirement(entry);

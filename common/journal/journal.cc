@@ -68,12 +68,14 @@ absl::Status Journal::WriteOrigin(const std::vector<std::string>& adopts) {
 }
 
 absl::StatusOr<RecordId> Journal::Write(v1::Record::Kind kind, const google::protobuf::MessageLite& body,
-                                        const std::string& key, const std::vector<std::string>& blobs) {
+                                        const std::string& key, const std::vector<std::string>& blobs,
+                                        bool coordinators_only) {
   if (!store_.Has(keys::kOrigin + origin_)) RETURN_IF_ERROR(WriteOrigin({}));
   v1::Record record;
   record.set_sequence(origins_.LastSequence(origin_) + 1);
   record.set_kind(kind);
   record.set_key(key);
+  record.set_coordinators_only(coordinators_only);
   record.set_body(body.SerializeAsString());
   for (const std::string& content : blobs) {
     v1::BlobName& blob = *record.add_blobs();
@@ -144,6 +146,7 @@ void Journal::Append(const Entry& entry, const std::string& bytes) {
              EncodeNumber(std::max(record.sequence(), origins_.LastSequence(record.origin()))));
   NoteTerm(record);
   interpreter_.Add(entry);
+  if (record.coordinators_only() && author_.role != v1::COORDINATOR) return;
   for (const v1::BlobName& blob : record.blobs()) {
     blobs_.Reference(blob, entry.id);
     if (const std::optional<std::string> content = blobs_.Get(blob.hash()))

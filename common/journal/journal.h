@@ -42,7 +42,8 @@ class Journal {
 
   // Signs and stores a new record.
   absl::StatusOr<RecordId> Write(v1::Record::Kind kind, const google::protobuf::MessageLite& body,
-                                 const std::string& key = "", const std::vector<std::string>& blobs = {});
+                                 const std::string& key = "", const std::vector<std::string>& blobs = {},
+                                 bool coordinators_only = false);
 
   // Validates and stores a serialised SignedRecord. One that is here already, or retired, changes nothing. Nor does
   // an invalid one, and the error says why.

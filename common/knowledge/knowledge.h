@@ -12,6 +12,7 @@ class Knowledge : public Interpreter {
   // What a transaction did, for whatever keeps a copy in memory.
   struct Changes {
     bool any = false;
+    bool teaching = false;        // A lesson or a model.
     std::set<RecordId> concepts;  // By root; some may be gone.
     std::set<RecordId> removed_sightings;
   };
@@ -32,6 +33,7 @@ class Knowledge : public Interpreter {
   Changes TakeChanges();
 
  private:
+  void NoteTeaching(const Entry& entry, bool present);
   void AddSighting(const Entry& entry);
   void AddVerdict(const Entry& entry);
   void AddEdit(const Entry& entry);

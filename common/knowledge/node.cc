@@ -115,6 +115,7 @@ absl::Status Node::Commit(const std::function<absl::Status(Transaction&)>& work,
   }
   RETURN_IF_ERROR(status);
   changed = changes.any;
+  if (changes.teaching) ++teaching_version_;
   index_.Apply(update, changes.removed_sightings);
   if (changed && !std::exchange(storage_fault_, "").empty()) Log(LogLevel::kInfo, "storing works again");
   if (unscrubbed_ && store_->Scrub().ok()) {

@@ -5,6 +5,7 @@
 #include "common/concepts/classifier.h"
 #include "common/knowledge/knowledge.h"
 #include "common/knowledge/library_index.h"
+#include "common/knowledge/model_shelf.h"
 #include "common/sync/replica.h"
 
 namespace koalition {
@@ -66,6 +67,9 @@ class Node : public Replica {
   std::string storage_fault() const;
 
   std::shared_ptr<const Library> library() { return index_.library(); }
+  ModelShelf& models() { return models_; }
+  // Rises whenever a lesson or a model changes.
+  uint64_t teaching_version() const { return teaching_version_; }
   const Classifier& classifier() const { return *classifier_; }
   const Profile& profile() const { return *options_.profile; }
   const Author& author() const { return options_.author; }
@@ -89,6 +93,9 @@ class Node : public Replica {
   SyncState sync_;
   std::string storage_fault_;
   bool unscrubbed_ = false;
+
+  std::atomic<uint64_t> teaching_version_ = 1;
+  ModelShelf models_{*this};
 
   std::mutex listeners_mutex_;
   std::list<std::function<void()>> listeners_;

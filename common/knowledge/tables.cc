@@ -23,6 +23,7 @@ constexpr char kFeatures[] = "Df";    // Sighting id: FeaturesRow.
 constexpr char kSignatures[] = "Dg";  // Sighting id: Signatures, end to end.
 constexpr char kChecksum[] = "Dh";    // Sighting id: a hash of those two.
 constexpr char kQueue[] = "Dq";       // The queue's letter, id: nothing.
+constexpr char kOfKind[] = "Do";      // A record kind, id: nothing.
 constexpr char kKept[] = "Kv";        // Repeat id: ViewsBlob.
 constexpr char kKeptCount[] = "Kn";
 
@@ -219,6 +220,15 @@ void Tables::PutFeatures(const RecordId& sighting, const std::string& features, 
 bool Tables::FeaturesAreIntact(const RecordId& sighting) const {
   const std::optional<std::string> checksum = store_.Get(kChecksum + sighting);
   return !checksum || checksum == Sha256(Features(sighting)) + Sha256(Signatures(sighting));
+}
+
+std::vector<RecordId> Tables::OfKind(v1::Record::Kind kind) const {
+  return TrailingIds(store_.Scan(kOfKind + EncodeNumber(kind)));
+}
+
+void Tables::SetOfKind(v1::Record::Kind kind, const RecordId& id, bool present) {
+  const std::string key = kOfKind + EncodeNumber(kind) + id;
+  present ? store_.Put(key, "") : store_.Delete(key);
 }
 
 std::vector<RecordId> Tables::Waiting(Queue queue, size_t limit) const {

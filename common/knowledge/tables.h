@@ -36,7 +36,7 @@ enum class Queue : char {
 class Tables {
  public:
   // Raise this when a row's meaning or layout changes, or when a kind of record is added. They are then remade.
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 2;
 
   explicit Tables(Store& store) : store_(store) {}
   void Clear();
@@ -89,6 +89,10 @@ class Tables {
   std::string Signatures(const RecordId& sighting) const;
   bool FeaturesAreIntact(const RecordId& sighting) const;
   void PutFeatures(const RecordId& sighting, const std::string& features, const std::string& signatures);
+
+  // The lesson or model records.
+  std::vector<RecordId> OfKind(v1::Record::Kind kind) const;
+  void SetOfKind(v1::Record::Kind kind, const RecordId& id, bool present);
 
   std::vector<RecordId> Waiting(Queue queue, size_t limit = Store::kAll) const;
   bool IsWaiting(Queue queue, const RecordId& id) const;

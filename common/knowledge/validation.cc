@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/knowledge/lessons.h"
 #include "common/knowledge/motion_codec.h"
 
 namespace koalition {
@@ -20,6 +21,7 @@ absl::Status CheckSighting(const Entry& entry, const Profile& profile) {
   RETURN_IF_ERROR(Require(body.first_frame() <= body.last_frame(), "a sighting ends before it starts"));
   RETURN_IF_ERROR(
       Require(entry.record.blobs_size() == (body.repeats().empty() ? 1 : 0), "a sighting has either views or repeats"));
+  if (!body.place().empty()) RETURN_IF_ERROR(CheckName(body.place()));
   if (body.has_whereabouts()) RETURN_IF_ERROR(Check(body.whereabouts()));
   const auto is_other = [&](const RecordId& id) { return IsId(id) && id != entry.id; };
   const auto is_earlier = [&](const RecordId& id) {
@@ -57,6 +59,26 @@ absl::Status CheckEdit(const Entry& entry) {
   return body.name().empty() ? absl::OkStatus() : CheckName(body.name());
 }
 
+absl::Status CheckLesson(const Entry& entry) {
+  v1::LessonBody body;
+  RETURN_IF_ERROR(ParseMessage(entry.record.body(), body));
+  for (const std::string& name : {body.name(), body.lesson(), body.teacher()}) RETURN_IF_ERROR(CheckName(name));
+  const bool robot = entry.origin.role() == v1::ROBOT;
+  return Require(entry.record.blobs_size() == 1 && body.samples() >= 1 && body.samples() <= kMaxSamplesInPart &&
+                     (!robot || (body.kind() == v1::PLACES && body.teacher() == entry.origin.name())),
+                 "a part of a lesson has one blob and 1 to ", kMaxSamplesInPart,
+                 " samples, and a robot teaches only places");
+}
+
+absl::Status CheckModel(const Entry& entry) {
+  v1::ModelBody body;
+  RETURN_IF_ERROR(ParseMessage(entry.record.body(), body));
+  for (const std::string& name : body.names()) RETURN_IF_ERROR(CheckName(name));
+  const auto is_sound = [&](const v1::ModelBody::Check& check) { return check.place() < body.names_size(); };
+  return Require(std::ranges::all_of(body.sources(), IsId) && std::ranges::all_of(body.checks(), is_sound),
+                 "a model has a bad source or check");
+}
+
 }  // namespace
 
 absl::Status CheckBody(const Entry& entry, const Profile& profile) {
@@ -67,6 +89,10 @@ absl::Status CheckBody(const Entry& entry, const Profile& profile) {
       return CheckVerdict(entry);
     case v1::Record::EDIT:
       return CheckEdit(entry);
+    case v1::Record::LESSON:
+      return CheckLesson(entry);
+    case v1::Record::MODEL:
+      return CheckModel(entry);
     default:
       return absl::OkStatus();
   }

@@ -5,10 +5,9 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/vision/byte_vectors.cc"
-#define HWY_COMPILE_ALL_ATTAINABLE
-#define HWY_DISABLED_TARGETS (HWY_SCALAR | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
-#define HWY_BROKEN_EMU128 0
 // clang-format off
+#include "common/vision/vector_targets.h"
+
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 // clang-format on

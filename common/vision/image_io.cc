@@ -147,14 +147,17 @@ absl::StatusOr<cv::Mat> ReadImage(const Path& path) {
   return image.ok() ? image : About(path.string(), image.status());
 }
 
+absl::StatusOr<cv::Mat> DecodeDepth(absl::string_view bytes) {
+  ASSIGN_OR_RETURN(cv::Mat depth, DecodeWithOpenCv(bytes, cv::IMREAD_UNCHANGED, kMaxImagePixels));
+  RETURN_IF_ERROR(Require(depth.type() == CV_16UC1, "depth must be one 16-bit channel of millimetres"));
+  depth.setTo(0, depth == 65535);
+  return depth;
+}
+
 absl::StatusOr<cv::Mat> ReadDepth(const Path& path) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMaxImageBytes));
-  absl::StatusOr<cv::Mat> depth = DecodeWithOpenCv(bytes, cv::IMREAD_UNCHANGED, kMaxImagePixels);
-  RETURN_IF_ERROR(About(path.string(), depth.status()));
-  RETURN_IF_ERROR(
-      Require(depth->type() == CV_16UC1, path.string(), ": depth must be one 16-bit channel of millimetres"));
-  depth->setTo(0, *depth == 65535);
-  return depth;
+  absl::StatusOr<cv::Mat> depth = DecodeDepth(bytes);
+  return depth.ok() ? depth : About(path.string(), depth.status());
 }
 
 std::string EncodeJpeg(const cv::Mat& image, int quality) {

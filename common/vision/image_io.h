@@ -17,6 +17,7 @@ absl::StatusOr<cv::Mat> DecodeImage(absl::string_view bytes, size_t max_pixels =
 absl::StatusOr<cv::Mat> ReadImage(const Path& path);
 
 // Reads a 16-bit picture of millimetres. In the result, 0 is no reading.
+absl::StatusOr<cv::Mat> DecodeDepth(absl::string_view bytes);
 absl::StatusOr<cv::Mat> ReadDepth(const Path& path);
 
 std::string EncodeJpeg(const cv::Mat& image, int quality);

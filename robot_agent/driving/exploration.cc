@@ -12,9 +12,7 @@
 namespace koalition {
 
 absl::StatusOr<std::unique_ptr<Behaviour>> MakeExploration(const std::string& how) {
-  if (how == "circles") return MakePattern(Pattern::kCircles, true);
-  if (how == "rectangles") return MakePattern(Pattern::kRectangles, true);
-  if (how == "random") return MakePattern(Pattern::kRandom, true);
+  if (const std::optional<Pattern> pattern = FindPattern(how)) return MakePattern(*pattern, true);
   if (how == "team") return MakeTeamExplorer();
   absl::string_view file = how;
   RETURN_IF_ERROR(Require(absl::ConsumePrefix(&file, "waypoints:"),

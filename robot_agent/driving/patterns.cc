@@ -83,6 +83,12 @@ class PatternDriver : public Behaviour {
 
 }  // namespace
 
+std::optional<Pattern> FindPattern(const std::string& name) {
+  if (name == "circles") return Pattern::kCircles;
+  if (name == "rectangles") return Pattern::kRectangles;
+  return name == "random" ? std::optional(Pattern::kRandom) : std::nullopt;
+}
+
 std::unique_ptr<Behaviour> MakePattern(Pattern pattern, bool for_ever) {
   return std::make_unique<PatternDriver>(pattern, for_ever);
 }

@@ -164,6 +164,11 @@ absl::Status Pilot::Begin(const std::string& order_id, std::shared_ptr<Behaviour
   return absl::OkStatus();
 }
 
+void Pilot::Cancel(const std::string& order_id) {
+  const std::lock_guard lock(mutex_);
+  if (order_id == task_id_) EndTask(absl::CancelledError("an operator cancelled it"));
+}
+
 absl::Status Pilot::LookAgain(const std::string& order_id, const Whereabouts& seen, const std::string& sighting) {
   const std::lock_guard lock(mutex_);
   RETURN_IF_ERROR(CheckFree());

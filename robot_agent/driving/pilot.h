@@ -66,6 +66,7 @@ class Pilot {
   void SetStopped(bool stopped);
   absl::Status Steer(Velocity velocity, double until_seconds);
   absl::Status Begin(const std::string& order_id, std::shared_ptr<Behaviour> task);
+  void Cancel(const std::string& order_id);
   absl::Status LookAgain(const std::string& order_id, const Whereabouts& whereabouts, const std::string& sighting);
 
   // For the link to the coordinator.

@@ -1,0 +1,179 @@
+#include "concept_server/publisher.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "common/api/model_calls.h"
+#include "common/base/log.h"
+#include "concept_server/judge.h"
+#include "concept_server/place_training.h"
+
+namespace koalition {
+
+namespace {
+
+constexpr double kQuietSeconds = 2;
+constexpr int kKeptVersions = 4;
+
+// A name of the model in use whose lessons are all known, and none of them here.
+std::string WhyLacking(const v1::ModelBody& in_use, const std::vector<LessonPart>& parts) {
+  std::map<std::string, bool> here;
+  for (const LessonPart& part : parts) here[part.body.name()] |= part.here;
+  for (const std::string& name : in_use.names()) {
+    if (here.contains(name) && !here[name])
+      return absl::StrCat("the samples of '", name, "' were lost; teach it again, or forget it");
+  }
+  return "";
+}
+
+bool HasForgottenName(const v1::ModelBody& in_use, const std::vector<LessonPart>& parts) {
+  return std::ranges::any_of(in_use.names(), [&](const std::string& name) {
+    return std::ranges::none_of(parts, [&](const LessonPart& part) { return part.body.name() == name; });
+  });
+}
+
+}  // namespace
+
+absl::Status Publisher::AdoptLessons() {
+  return node_.Transact([](Transaction& transaction) {
+    std::set<RecordId> adopted;
+    for (const LessonPart& part : LessonParts(transaction, v1::PLACES)) {
+      if (!part.from_robot || !part.here) continue;
+      RETURN_IF_ERROR(WriteLessonPart(transaction, part.body, transaction.journal.blobs().Get(part.blob).value_or("")));
+      adopted.insert(part.id);
+    }
+    v1::RetirementBody retirement;
+    retirement.set_forgotten(true);
+    return Retire(transaction, adopted, retirement);
+  });
+}
+
+void Publisher::Step() {
+  constexpr double kRetrySeconds = 30;
+  const double now = node_.clock().Seconds();
+  if (const uint64_t version = node_.teaching_version(); std::exchange(seen_version_, version) != version)
+    due_seconds_ = now + kQuietSeconds;
+  if (!due_seconds_ || now < *due_seconds_) return;
+  due_seconds_.reset();
+  for (const v1::ModelKind kind : {v1::LANDMARKS, v1::PLACES}) {
+    const absl::Status status = Update(kind);
+    if (status.ok() || quitting_) continue;
+    Log(LogLevel::kWarning, absl::StrCat("cannot train: ", status.message()));
+    due_seconds_ = now + kRetrySeconds;
+  }
+}
+
+absl::Status Publisher::Update(v1::ModelKind kind, std::string method) {
+  const std::lock_guard lock(mutexes_[kind == v1::PLACES ? 0 : 1]);
+  if (kind == v1::PLACES) RETURN_IF_ERROR(AdoptLessons());
+  std::vector<LessonPart> parts;
+  std::vector<StoredModel> models;
+  RETURN_IF_ERROR(node_.Transact([&](Transaction& transaction) {
+    parts = LessonParts(transaction, kind);
+    models = StoredModels(transaction, kind);
+    const auto lacks = [&](const RecordId& id) { return transaction.journal.Lacks(id); };
+    const bool refilling = !models.empty() && std::ranges::any_of(models[0].body.sources(), lacks);
+    return refilling ? absl::UnavailableError("the robots are still refilling the coordinator") : absl::OkStatus();
+  }));
+
+  const v1::ModelBody latest = models.empty() ? v1::ModelBody() : models[0].body;
+  if (method.empty())
+    method = !models.empty()                                          ? latest.method()
+             : kind == v1::PLACES && node_.profile().published_method ? "phog"
+                                                                      : "default";
+  v1::ModelBody body;
+  body.set_kind(kind);
+  body.set_method(method);
+  body.set_feature_version(kModelFeatureVersion);
+  for (const LessonPart& part : parts) {
+    if (part.here && !part.from_robot && body.sources_size() < kMaxLessonParts) body.add_sources(part.id);
+  }
+  const v1::ModelBody in_use = InUse(models) != nullptr ? InUse(models)->body : v1::ModelBody();
+  // After a rollback, the model in use may have a name that was forgotten before it.
+  const bool stale = HasForgottenName(in_use, parts) && !latest.withheld().empty() && WhyLacking(in_use, parts).empty();
+  const bool same = std::ranges::equal(body.sources(), latest.sources()) && !stale &&
+                    (models.empty() || (method == latest.method() && latest.feature_version() == kModelFeatureVersion));
+  if (same) return absl::OkStatus();
+
+  const absl::StatusOr<std::vector<std::string>> blobs = TrainPlaceModel(node_, parts, quitting_, body);
+  if (!absl::IsInvalidArgument(blobs.status())) RETURN_IF_ERROR(blobs.status());
+  body.set_withheld(WhyLacking(in_use, parts));
+  // Robots must stop naming what has been forgotten, even if that leaves them a worse model or none.
+  if (body.withheld().empty() && !HasForgottenName(in_use, parts))
+    body.set_withheld(blobs.ok() ? WhyWorse(body, in_use) : std::string(blobs.status().message()));
+  return Write(body, blobs.value_or(std::vector<std::string>()));
+}
+
+absl::Status Publisher::Write(v1::ModelBody body, const std::vector<std::string>& blobs) {
+  RETURN_IF_ERROR(node_.Transact([&](Transaction& transaction) {
+    const bool withheld = !body.withheld().empty();
+    std::set<RecordId> old;
+    int kept = withheld ? 0 : 1;
+    body.set_version(1);
+    for (const StoredModel& model : StoredModels(transaction, body.kind())) {
+      body.set_version(std::max(body.version(), model.body.version() + 1));
+      if (!model.body.withheld().empty() || ++kept > kKeptVersions) old.insert(model.id);
+    }
+    RETURN_IF_ERROR(transaction.journal.Write(v1::Record::MODEL, body, "", blobs, withheld).status());
+    return Retire(transaction, old);
+  }));
+  if (!body.withheld().empty())
+    Log(LogLevel::kInfo, absl::StrCat("withheld model ", body.version(), ": ", body.withheld()));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Model> Publisher::Latest(v1::ModelKind kind) {
+  ASSIGN_OR_RETURN(const auto models,
+                   node_.Read([&](Transaction& transaction) { return StoredModels(transaction, kind); }));
+  if (models.empty()) return absl::FailedPreconditionError("nothing has been taught");
+  const v1::ModelBody& body = models[0].body;
+  if (!body.withheld().empty())
+    return absl::FailedPreconditionError(
+        absl::StrCat("the lessons are kept, but model ", body.version(), " is withheld: ", body.withheld()));
+  return DescribeModel(models[0], true);
+}
+
+absl::StatusOr<v1::Model> Publisher::Train(const v1::TrainModelRequest& request) {
+  RETURN_IF_ERROR(CheckKind(request.kind()));
+  RETURN_IF_ERROR(Require(request.method().empty() ||
+                              (request.kind() == v1::PLACES && std::ranges::count(kPlaceMethods, request.method()) > 0),
+                          "only places take a method: default, phog, behaviour or objects"));
+  RETURN_IF_ERROR(Update(request.kind(), request.method()));
+  return Latest(request.kind());
+}
+
+absl::StatusOr<v1::Model> Publisher::RollBack(const v1::RollBackModelRequest& request) {
+  RETURN_IF_ERROR(CheckKind(request.kind()));
+  const std::lock_guard lock(mutexes_[request.kind() == v1::PLACES ? 0 : 1]);
+  v1::ModelBody body;
+  std::optional<std::vector<std::string>> blobs;
+  RETURN_IF_ERROR(node_.Transact([&](Transaction& transaction) {
+    const std::vector<StoredModel> models = StoredModels(transaction, request.kind());
+    const auto first_version = [](const StoredModel& model) {
+      return model.body.restores() > 0 ? model.body.restores() : model.body.version();
+    };
+    const auto chosen = std::ranges::find_if(models, [&](const StoredModel& model) {
+      if (request.version() > 0) return model.body.version() == request.version();
+      return model.body.withheld().empty() && first_version(model) < first_version(*InUse(models));
+    });
+    if (chosen == models.end()) return absl::NotFoundError("no such version is kept; see `koalition models list`");
+    blobs = BlobsOf(transaction, *chosen);
+    RETURN_IF_ERROR(Require(blobs && (!blobs->empty() || chosen->body.withheld().empty()), "version ",
+                            chosen->body.version(), " has no model here"));
+    body = chosen->body;
+    body.clear_withheld();
+    body.set_restores(first_version(*chosen));
+    *body.mutable_sources() = models[0].body.sources();
+    return absl::OkStatus();
+  }));
+  RETURN_IF_ERROR(Write(body, *blobs));
+  return Latest(request.kind());
+}
+
+}  // namespace koalition
