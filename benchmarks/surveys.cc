@@ -32,7 +32,7 @@ int SurveyBuildings(const Disk& disk, int first, int count, bool teach) {
     const auto simulation =
         Simulation::Start(Open(disk), {.world = {.seed = seed, .objects = 0, .robots = 1}, .explore = ""}).value();
     SeededRandom random(seed);
-    simulation->Flush().IgnoreError();
+
     for (int kind = 0; kind < 3; ++kind)
       right +=
           SurveyRoom(*simulation, static_cast<RoomKind>(kind), teach, random).value().starts_with(kRoomKindNames[kind])

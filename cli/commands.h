@@ -17,6 +17,8 @@ void AddRobotCommands(Command& robots);
 void AddWhere(Command& program);
 void AddPlaceTeaching(Command& places);
 void AddPlaceQuestions(Command& places);
+void AddLandmarkCommands(Command& landmarks);
+void AddMapCommands(Command& maps);
 void AddModelCommands(Command& models);
 void AddServer(Command& program);
 void AddSimulate(Command& program);

@@ -18,8 +18,8 @@ int main(int argc, char** argv) {
   setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
   cv::setNumThreads(0);
   // Each frame frees and takes the same few megabytes; handing them back to the kernel each time costs a tenth.
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 48 << 20);
   std::signal(SIGXFSZ, SIG_IGN);  // A quota is a full disk, not a reason to die.
 
   koalition::Command program("Koalition lets a team of robots learn objects together, with no labels.");
@@ -34,11 +34,13 @@ int main(int argc, char** argv) {
   koalition::Command& places = program.Group("places", "Teach kinds of place, and ask about them");
   AddPlaceTeaching(places);
   AddPlaceQuestions(places);
+  AddLandmarkCommands(program.Group("landmarks", "Teach landmarks, and find them in clutter"));
+  AddMapCommands(program.Group("maps", "Look at and replace the map of landmarks"));
   AddModelCommands(program.Group("models", "List and roll back the classifiers that the coordinator publishes"));
   AddServer(program);
   AddAgent(program);
   AddStatus(program);
-  AddRobotCommands(program.Group("robots", "Stop, resume and steer robots"));
+  AddRobotCommands(program.Group("robots", "Stop, resume, steer and send robots"));
   AddBaseCommands(program);
   AddCerts(program);
   AddBackupCommands(program);

@@ -160,6 +160,7 @@ void AddPlaceTeaching(Command& places) {
       "FOLDER", "", flags->paths,
       "With a subfolder for each place; or RobotVision's layout; or a table of rooms. With none, it only trains");
   command->Choice("--method", kPlaceMethods, flags->method, "It holds for later training too");
+  command->FlagOnly("--method");
   flags->target.AddTo(*command);
 
   add("teach", "Have a robot label what it sees, for a while", "--robot ada kitchen --server localhost:7421", Teach);

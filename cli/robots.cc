@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "cli/commands.h"
 #include "cli/keyboard.h"
+#include "cli/orders.h"
 #include "cli/output.h"
 #include "cli/signals.h"
 #include "cli/target.h"
@@ -21,6 +22,7 @@ namespace {
 struct Flags {
   Target target;
   std::string robot;
+  std::string destination;
   double speed = 0.2;
 };
 
@@ -107,6 +109,18 @@ void AddRobotCommands(Command& robots) {
             });
     command.Option("ROBOT", "", flags.robot, "All of them, unless one is named");
   }
+  Command& go = robots.Add("goto", "Send a robot to a landmark, an object or a place; an interrupt cancels it",
+                           "koalition robots goto ada exit --server localhost:7421");
+  auto& going = go.Keep<Flags>();
+  go.Option("ROBOT", "", going.robot, "Its name", Command::kRequired);
+  go.Option("TARGET", "", going.destination, "The name of a landmark, a concept or a place", Command::kRequired);
+  going.target.AddServerTo(go);
+  go.Run([&] {
+    v1::Order order;
+    order.mutable_go_to()->set_target(Printable(going.destination));
+    return FollowOrder(go, going.target, going.robot, order);
+  });
+
   const auto [command, flags] = add("drive", "Steer a robot from the keyboard, while a key is held", " ada", Drive);
   command.Option("ROBOT", "", flags.robot, "Its name", Command::kRequired);
   command.Option("--speed", "M/S", flags.speed, "Forwards and backwards");

@@ -49,6 +49,7 @@ absl::Status Simulate(const Command& command, Flags& flags) {
     Log(LogLevel::kInfo, VerdictLine(sighting, id));
   };
   ASSIGN_OR_RETURN(auto node, flags.node.Open(v1::COORDINATOR));
+  RETURN_IF_ERROR(Scorer::CheckEmpty(*node));
   ASSIGN_OR_RETURN(const auto simulation, Simulation::Start(std::move(node), flags.options));
   Scorer scorer(*simulation);
   Annotator annotator(flags.annotate, kVideoSpeedUp / Simulation::kFrameSeconds);
@@ -82,6 +83,8 @@ void AddSimulate(Command& program) {
   command.Option("--seed", "N", flags.seed, "Chooses the building, the objects and the robots' errors");
   command.Option("--robots", "N", world.robots, "From 1 to 8");
   command.Option("--objects", "N", world.objects, "How many stand in the building");
+  command.Option("--posters", "N", world.posters,
+                 "How many hang on the walls; the team gets them as landmarks, and maps them");
   command.Option("--explore", "HOW", flags.options.explore, "circles, rectangles, random, team or waypoints:FILE");
   command.Option("--seconds", "TIME", flags.seconds, "Of simulated time, at most");
   command.Option("--map", "FILE", flags.map, "A ROS map's YAML, in place of a drawn building");

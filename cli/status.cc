@@ -1,4 +1,5 @@
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/target.h"
@@ -34,6 +35,7 @@ void PrintStatus(const v1::TeamStatus& team) {
     note(node.has_body(), Doing(node));
     note(node.place_model() > 0, absl::StrCat(node.place().empty() ? "unsure of its place" : "in " + node.place(),
                                               ", by place model ", node.place_model()));
+    note(!node.landmarks().empty(), "sees " + absl::StrJoin(node.landmarks(), ", "));
     note(node.duplicate_name(), "another running robot has this name; give each its own");
     note(!node.storage_fault().empty(), "cannot store anything new: " + node.storage_fault());
     note(!node.camera_fault().empty(), "camera: " + node.camera_fault());

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "concept_server/edits.h"
+#include "concept_server/landmark_edits.h"
 #include "concept_server/teaching.h"
 
 namespace koalition {
@@ -25,6 +26,9 @@ std::unique_ptr<Service> MakeApi(Node& node, Publisher& publisher, StatusSource 
                                       [&](const auto& request) { return publisher.Train(request); });
   service->Add<v1::RollBackModelRequest>("RollBackModel", Right::kEdit,
                                          [&](const auto& request) { return publisher.RollBack(request); });
+  service->Add<v1::AddLandmarkRequest>("AddLandmark", Right::kEdit,
+                                       [&](const auto& request) { return AddLandmark(node, publisher, request); });
+  service->Add("ImportMap", Right::kEdit, node, ImportMap);
   service->Add("RevokeCertificate", Right::kEdit, node, RevokeCertificate);
   return service;
 }

@@ -5,6 +5,7 @@
 #include "common/base/log.h"
 #include "common/net/fleet_service.h"
 #include "concept_server/api.h"
+#include "concept_server/landmark_edits.h"
 
 namespace koalition {
 
@@ -21,6 +22,7 @@ Coordinator::Coordinator(std::unique_ptr<Node> node, CoordinatorOptions options)
         second_looks_.Step();
         return 1.0;
       }),
+      trimmer_([this] { return TrimVisits(*node_).IgnoreError(), 60.0; }),
       subscription_(node_->Subscribe([this] { worker_.Wake(); })),
       fleet_service_(MakeFleetService(
           *node_,

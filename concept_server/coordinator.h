@@ -46,6 +46,7 @@ class Coordinator {
   Worker worker_;
   Worker trainer_{[this] { return publisher_.Step(), 0.25; }};
   Worker upkeep_;
+  Worker trimmer_;
   std::shared_ptr<void> subscription_;
   std::shared_ptr<grpc::Service> fleet_service_;
   std::unique_ptr<Service> api_;

@@ -21,6 +21,21 @@ namespace {
 constexpr double kQuietSeconds = 2;
 constexpr int kKeptVersions = 4;
 
+// The landmark model is its lessons' own blobs, so adding one view sends that view.
+absl::StatusOr<std::vector<std::string>> GatherViews(Node& node, const std::vector<LessonPart>& parts,
+                                                     v1::ModelBody& body) {
+  return node.Read([&](Transaction& transaction) {
+    std::vector<std::string> blobs;
+    std::set<std::string> hashes;
+    for (const LessonPart& part : parts) {
+      if (!part.here || !hashes.insert(part.blob).second) continue;
+      body.add_names(part.body.name());
+      blobs.push_back(transaction.journal.blobs().Get(part.blob).value_or(""));
+    }
+    return blobs;
+  });
+}
+
 // A name of the model in use whose lessons are all known, and none of them here.
 std::string WhyLacking(const v1::ModelBody& in_use, const std::vector<LessonPart>& parts) {
   std::map<std::string, bool> here;
@@ -101,7 +116,8 @@ absl::Status Publisher::Update(v1::ModelKind kind, std::string method) {
                     (models.empty() || (method == latest.method() && latest.feature_version() == kModelFeatureVersion));
   if (same) return absl::OkStatus();
 
-  const absl::StatusOr<std::vector<std::string>> blobs = TrainPlaceModel(node_, parts, quitting_, body);
+  const absl::StatusOr<std::vector<std::string>> blobs =
+      kind == v1::PLACES ? TrainPlaceModel(node_, parts, quitting_, body) : GatherViews(node_, parts, body);
   if (!absl::IsInvalidArgument(blobs.status())) RETURN_IF_ERROR(blobs.status());
   body.set_withheld(WhyLacking(in_use, parts));
   // Robots must stop naming what has been forgotten, even if that leaves them a worse model or none.

@@ -124,12 +124,17 @@ TEST_F(Program, FlagsBeatVariablesWhichBeatTheConfigFile) {
 TEST_F(Program, EveryCommandHasHelpWithAnExample) {
   std::vector<Arguments> commands;
   for (const char* name :
-       {"demo", "simulate", "learn", "recognize", "server", "agent", "status", "backup", "restore", "verify"})
+       {"demo", "simulate", "where", "learn", "recognize", "server", "agent", "status", "backup", "restore", "verify"})
     commands.push_back({name});
   for (const char* name :
        {"list", "show", "confused", "name", "merge", "separate", "split", "ignore", "forget", "teach"})
     commands.push_back({"concepts", name});
-  for (const char* name : {"list", "stop", "resume", "drive"}) commands.push_back({"robots", name});
+  for (const char* name : {"list", "stop", "resume", "drive", "goto"}) commands.push_back({"robots", name});
+  for (const char* name : {"train", "teach", "correct", "survey", "list", "forget", "classify", "evaluate", "show"})
+    commands.push_back({"places", name});
+  for (const char* name : {"add", "promote", "find", "list", "remove"}) commands.push_back({"landmarks", name});
+  for (const char* name : {"show", "export", "import"}) commands.push_back({"maps", name});
+  for (const char* name : {"list", "rollback"}) commands.push_back({"models", name});
   for (const char* name : {"check", "stop"}) commands.push_back({"base", name});
   for (const char* name : {"init", "issue", "revoke"}) commands.push_back({"certs", name});
   for (const Arguments& command : commands) {

@@ -20,18 +20,24 @@ class Places : public Program {
     ASSERT_OK(WriteImage(scratch_ / path, DrawPlace(kind, seed)));
   }
 
-  // Its camera shows whatever NAME.jpg holds.
+  // Its camera goes round the folder NAME.
+  void Show(const std::string& name, int kind) {
+    for (int i = 0; i < 7; ++i) Shoot(absl::StrCat(name, "/", i, ".jpg"), kind, name[0] * 10 + i);
+  }
+
   std::unique_ptr<Process> StartRobot(const std::string& name, const std::string& server) {
-    return Start(Robot(name, "-") + At(server),
-                 {"bash", "-c", R"(exec "$@" < <(while cat $0.jpg; do sleep 0.1; done))", name});
+    return Start(
+        Robot(name, "-") + At(server),
+        {"bash", "-c",
+         R"(exec "$@" < <(while [ -d $0 ]; do for f in $0/*.jpg; do cat $f || exit; sleep 0.1; done; done))", name});
   }
 
   std::string PlaceOf(const Process& robot) { return Status(At(robot.Address())).nodes(0).place(); }
 };
 
 TEST_F(Places, OneRobotTeachesAndAnotherKnowsWithTheCoordinatorOff) {
-  Shoot("ada.jpg", 0, 1);
-  Shoot("ben.jpg", 0, 2);
+  Show("ada", 0);
+  Show("ben", 0);
   const auto hub = Start(Server());
   const auto ada = StartRobot("ada", hub->Address());
   const auto ben = StartRobot("ben", hub->Address());
@@ -41,14 +47,14 @@ TEST_F(Places, OneRobotTeachesAndAnotherKnowsWithTheCoordinatorOff) {
     });
   };
   ASSERT_TRUE(teach("library", hub->Address()));
-  Shoot("ada.jpg", 1, 1);
+  Show("ada", 1);
   SleepSeconds(1);
   ASSERT_TRUE(teach("stairs", ada->Address()));
   ASSERT_TRUE(Eventually([&] { return Status(At(ben->Address())).nodes(0).place_model() > 0; }));
   EXPECT_THAT(Run(Arguments{"places", "list"} + At(hub->Address())), HasSubstr("ada"));
   EXPECT_EQ(hub->Stop(), 0);
   EXPECT_TRUE(Eventually([&] { return PlaceOf(*ben) == "library"; }));
-  Shoot("ben.jpg", 1, 2);
+  Show("ben", 1);
   EXPECT_TRUE(Eventually([&] { return PlaceOf(*ben) == "stairs"; }));
   EXPECT_THAT(Run(Arguments{"places", "correct", "--robot", "ben", "stairs"} + At(ben->Address())),
               HasSubstr("stored"));

@@ -48,6 +48,8 @@ const char* Learner::Submit(const NewSighting& sighting) {
   if (sighting.whereabouts) *draft.body.mutable_whereabouts() = ToProto(*sighting.whereabouts);
   draft.body.set_second_look_for(sighting.second_look_for);
   draft.body.set_place(sighting.place);
+  draft.body.set_landmark(sighting.landmark);
+  if (!sighting.landmark.empty()) *draft.body.mutable_from_landmark() = ToProto(sighting.from_landmark);
   for (const uint64_t track : sighting.beside) {
     const auto other = latest_of_track_.find(track);
     if (other != latest_of_track_.end() && draft.body.beside_size() < kMaxListedSightings)

@@ -71,6 +71,13 @@ std::vector<Label> Perception::See(const Frame& frame, const WatchOptions& optio
   constexpr size_t kMaxGuesses = 256;
   while (guesses_.size() > kMaxGuesses) guesses_.erase(guesses_.begin());
   places_.See(frame, outlook_.whereabouts.robot.at);
+  for (const v1::Detection& landmark : landmarks_.See(frame, outlook_, places_.place())) {
+    v1::RecognizedObject object;
+    object.set_frame(frame.index);
+    *object.mutable_detection() = landmark;
+    if (options.on_recognized) options.on_recognized(object);
+  }
+  std::ranges::transform(landmarks_.in_sight(), std::back_inserter(labels), ToLabel);
   Submit(std::move(result.sightings), false);
   return labels;
 }
@@ -100,6 +107,7 @@ void Perception::Submit(std::vector<NewSighting> sightings, bool flush) {
     sightings = gatherer_.Step(std::move(sightings), outlook_, node_.clock().Seconds(), flush, rejected);
   for (NewSighting& sighting : sightings) {
     sighting.place = places_.place();
+    landmarks_.Tie(sighting);
     if (const char* reason = learner_.Submit(sighting)) ++rejected[reason];
   }
   const std::lock_guard lock(mutex_);
@@ -115,6 +123,7 @@ void Perception::NoteFault(const absl::Status& fault) {
 }
 
 void Perception::Report(v1::NodeStatus& status) const {
+  landmarks_.Report(status);
   const std::lock_guard lock(mutex_);
   if (frame_times_.size() > 1 && node_.clock().Seconds() < frame_times_.back() + kRateSeconds) {
     const double rate =

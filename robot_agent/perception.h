@@ -8,14 +8,15 @@
 #include "robot_agent/annotator.h"
 #include "robot_agent/frame_source.h"
 #include "robot_agent/gatherer.h"
+#include "robot_agent/landmark_watch.h"
 #include "robot_agent/learner.h"
 #include "robot_agent/place_sense.h"
 
 namespace koalition {
 
 struct WatchOptions {
-  // Called when an object gets a name, or another one. Without it and `annotator`, the agent learns but spends no time
-  // on recognising.
+  // Called when an object gets a name, or another one, and when a landmark comes into sight. Without it and
+  // `annotator`, the agent learns but spends no time on naming objects.
   std::function<void(const v1::RecognizedObject&)> on_recognized;
   Annotator* annotator = nullptr;
 
@@ -41,7 +42,9 @@ class Perception {
 
   // The steps of Watch, for a caller that has the frames. With `label`, See returns what to draw on the frame.
   std::vector<Label> See(const Frame& frame, const WatchOptions& options, bool label);
-  void Flush() { Submit(observer_.Flush(), true); }
+  void Flush() { landmarks_.Flush(), Submit(observer_.Flush(), true); }
+
+  const Fixes& fixes() const { return landmarks_.fixes(); }
 
   // Adds the camera's figures. Any thread may call it.
   void Report(v1::NodeStatus& status) const;
@@ -68,6 +71,7 @@ class Perception {
   Pilot* const pilot_;
   Observer observer_;
   Gatherer gatherer_;
+  LandmarkWatch landmarks_{node_};
   Outlook outlook_;  // At the latest frame.
   std::map<uint64_t, Guess> guesses_;
 

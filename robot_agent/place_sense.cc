@@ -59,11 +59,11 @@ void PlaceSense::See(const Frame& frame, Point robot) {
   if (survey) survey->Add(sample, answer);
 
   lock.lock();
-  place_ = answer.sure ? places->parts.places[answer.best] : "";
-  placed_seconds_ = node_.clock().Seconds();
+  seen_seconds_ = node_.clock().Seconds();
+  if (answer.sure) place_ = places->parts.places[answer.best], placed_seconds_ = seen_seconds_;
   if (IsBlank(sample.picture)) return;
   for (Lesson& lesson : lessons_) {
-    if (placed_seconds_ < lesson.until_seconds) lesson.waiting.push_back(sample);
+    if (seen_seconds_ < lesson.until_seconds) lesson.waiting.push_back(sample);
   }
   recent_.push_back(std::move(sample));
   if (recent_.size() > kRecentSamples) recent_.pop_front();
@@ -78,7 +78,7 @@ absl::Status PlaceSense::Teach(const std::string& order_id, const std::string& p
       Require(std::ranges::none_of(lessons_, [&](const Lesson& lesson) { return now < lesson.until_seconds; }),
               "it is in the middle of another lesson"));
   Lesson& lesson = lessons_.emplace_back(order_id, place, now + seconds);
-  if (seconds == 0 && now < placed_seconds_ + kStaleSeconds) lesson.waiting.assign(recent_.begin(), recent_.end());
+  if (seconds == 0 && now < seen_seconds_ + kStaleSeconds) lesson.waiting.assign(recent_.begin(), recent_.end());
   orders_.Progress(order_id, "learning " + place);
   return absl::OkStatus();
 }

@@ -36,7 +36,7 @@ class PlaceSense {
   // Writes what has been taught to the journal. Call it often, from one thread.
   void StoreLessons();
 
-  // Empty if it is unsure.
+  // Empty if it has been unsure for a few seconds.
   std::string place() const;
   void Report(v1::NodeStatus& status) const;
 
@@ -72,6 +72,7 @@ class PlaceSense {
   std::weak_ptr<Survey> survey_;
   std::string place_;
   double placed_seconds_ = 0;
+  double seen_seconds_ = 0;
 };
 
 }  // namespace koalition

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "common/api/node_status.h"
+#include "common/base/text.h"
 #include "common/knowledge/motion_codec.h"
+#include "robot_agent/destinations.h"
 
 namespace koalition {
 namespace {
@@ -86,6 +88,13 @@ absl::Status Robot::Start(const std::string& id, const v1::Order& order, double 
       RETURN_IF_ERROR(Require(order.look().sighting().empty() || order.look().sighting().size() == kRecordIdBytes,
                               "a bad sighting id"));
       return pilot_->LookAgain(id, FromProto(order.look().whereabouts()), order.look().sighting());
+    case v1::Order::kGoTo: {
+      RETURN_IF_ERROR(CheckName(order.go_to().target()));
+      const std::lock_guard lock(mutex_);
+      RETURN_IF_ERROR(Require(!journey_, "it is planning another route"));
+      journey_.emplace(id, order.go_to().target(), expires_seconds);
+      return absl::OkStatus();
+    }
     case v1::Order::kSurvey: {
       ASSIGN_OR_RETURN(const std::shared_ptr<Survey> survey,
                        places_.NewSurvey(order.survey().pattern(), order.survey().place()));
@@ -97,9 +106,26 @@ absl::Status Robot::Start(const std::string& id, const v1::Order& order, double 
   }
 }
 
+// The map is on the disk, which the link to the coordinator must not wait for.
+void Robot::StartJourney() {
+  std::unique_lock lock(mutex_);
+  if (!journey_) return;
+  const auto [id, target, expires_seconds] = *std::exchange(journey_, std::nullopt);
+  lock.unlock();
+  const absl::Status status = [&, &id = id, &target = target, expires_seconds = expires_seconds] {
+    RETURN_IF_ERROR(Require(pilot_->has_camera(), "it does not know its camera's geometry; see --camera-height"));
+    ASSIGN_OR_RETURN(std::unique_ptr<Behaviour> drive,
+                     PlanGoTo(*node_, target, pilot_->Status().whereabouts().frame(), perception_.fixes()));
+    RETURN_IF_ERROR(Require(node_->clock().Seconds() < expires_seconds, "the order came too late"));
+    return pilot_->Begin(id, std::move(drive));
+  }();
+  if (!status.ok()) orders_.Finish(id, status);
+}
+
 void Robot::SettleOrders() {
   places_.StoreLessons();
   if (!pilot_) return;
+  StartJourney();
   const bool stopped = pilot_->stopped();
   const absl::Status stored =
       stopped == stored_stop_ ? absl::OkStatus() : node_->SetSetting(kStoppedSetting, stopped ? "yes" : "");

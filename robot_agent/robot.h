@@ -29,8 +29,8 @@ class Robot {
   // Takes an order that is good until that time on the node's clock.
   void Take(const std::string& id, const v1::Order& order, double expires_seconds);
 
-  // Stores lessons, and a stop or its lifting, and then confirms them. Call it often; it is quick when there is nothing
-  // to do.
+  // Plans a route, stores lessons and a stop or its lifting, and then confirms them. Call it often; it is quick when
+  // there is nothing to do.
   void SettleOrders();
 
   Node& node() { return *node_; }
@@ -40,6 +40,8 @@ class Robot {
 
  private:
   absl::Status Start(const std::string& id, const v1::Order& order, double expires_seconds);
+
+  void StartJourney();
 
   const std::unique_ptr<Node> node_;
   const Path data_folder_;
@@ -52,7 +54,9 @@ class Robot {
 
   std::mutex mutex_;
   std::vector<std::pair<std::string, bool>> unsettled_;  // Orders, and whether each is a stop.
-  bool stored_stop_;                                     // Only SettleOrders uses it.
+  std::optional<std::tuple<std::string, std::string, double>>
+      journey_;       // A GoTo's id, target and expiry, until it is planned.
+  bool stored_stop_;  // Only SettleOrders uses it.
 };
 
 }  // namespace koalition

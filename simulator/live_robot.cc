@@ -73,7 +73,7 @@ class LiveCamera : public FrameSource {
 }  // namespace
 
 absl::StatusOr<LiveRobot> OpenLiveRobot(const std::string& world, const std::string& name, std::optional<Pose> start) {
-  WorldOptions options{.robots = 1};
+  WorldOptions options{.robots = 1, .posters = 14};
   if (uint64_t seed = 0; absl::SimpleAtoi(world, &seed)) {
     options.seed = seed;
   } else {

@@ -80,6 +80,27 @@ void Renderer::DrawBuilding(const Pose& pose) {
   }
 }
 
+void Renderer::DrawPoster(const Pose& pose, const Poster& poster) {
+  const Pose seen = poster.pose.StepTo(pose);
+  if (seen.at.x <= 0 || Length(seen.at) > 12 || std::abs(pose.TurnTo(poster.pose.at)) > 1) return;
+  const double wide = camera_.focal[0] * kWidth * Poster::kWidthMeters / Length(seen.at);
+  const cv::Mat3b& picture = poster.sizes[std::clamp(cvFloor(std::log2(poster.sizes[0].cols / wide)), 0, 3)];
+  const double scale = picture.cols / Poster::kWidthMeters;
+  std::vector<std::pair<double, int>> columns;  // For each bearing: the range, and the picture's column or -1.
+  for (const Point bearing : bearings_) {
+    const Point direction = Pose{{}, seen.heading}.ToWorld(bearing);
+    const double meters = direction.x < -1e-3 ? -seen.at.x / direction.x : 99;
+    const double across = (seen.at.y + meters * direction.y) * scale + picture.cols / 2.0;
+    columns.emplace_back(meters, meters < 99 && across >= 0 && across < picture.cols ? static_cast<int>(across) : -1);
+  }
+  for (int i = 0; i < kWidth * kHeight; ++i) {
+    const auto [meters, column] = columns[pixels_[i].bearing];
+    if (column < 0 || meters > meters_(i) + 0.02) continue;
+    const int up = cvFloor((camera_.height_meters + pixels_[i].slope * meters - Poster::kBottomMeters) * scale);
+    if (up >= 0 && up < picture.rows) colour_(i) = picture(picture.rows - 1 - up, column);
+  }
+}
+
 void Renderer::DrawThing(const Pose& pose, const Thing& thing) {
   const Point local = pose.ToLocal(thing.pose.at);
   const double range = Length(local);
@@ -133,6 +154,7 @@ cv::Mat Renderer::SenseDepth() {
 Frame Renderer::Shoot() {
   const Pose pose = world_.robots()[robot_].pose;
   DrawBuilding(pose);
+  for (const Poster& poster : world_.posters()) DrawPoster(pose, poster);
   for (const Thing& thing : world_.objects()) DrawThing(pose, thing);
   for (const Thing& thing : world_.robots()) DrawThing(pose, thing);
   return {optics_.Capture(colour_), world_.options().depth ? SenseDepth() : cv::Mat(), frames_++};

@@ -25,6 +25,7 @@ class Renderer {
   };
 
   void DrawBuilding(const Pose& pose);
+  void DrawPoster(const Pose& pose, const Poster& poster);
   void DrawThing(const Pose& pose, const Thing& thing);
   cv::Mat SenseDepth();
 

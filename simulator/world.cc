@@ -62,6 +62,7 @@ absl::StatusOr<std::unique_ptr<World>> World::Make(const WorldOptions& options) 
   }
   RETURN_IF_ERROR(world->PlaceStarts());
   RETURN_IF_ERROR(world->PlaceObjects());
+  world->HangPosters();
   const auto body = Appearance::OfRobot(kRobotRadiusMeters);
   for (size_t i = 0; i < options.robots; ++i) {
     const auto error = [&] { return world->random_.Uniform(-options.slip, options.slip); };
@@ -128,6 +129,28 @@ absl::Status World::PlaceObjects() {
                                                        : Appearance::Photographed(folders[index], meters));
   }
   return absl::OkStatus();
+}
+
+// Each goes on a flat stretch of wall, with room for a robot before it.
+void World::HangPosters() {
+  SeededRandom random(options_.seed ^ 0x9057e2);
+  for (int attempt = 0; posters_.size() < options_.posters; ++attempt) {
+    const std::optional<Point> from = attempt < 50'000 ? FindSpot(building_.extent(), 0.38, random) : std::nullopt;
+    if (!from) return;
+    const Pose robot{*from, kPi / 2 * random.Below(4)};
+    const auto wall = [&](double aside) {
+      return building_.Cast(robot.ToWorld({0, aside}), Direction(robot.heading)).meters;
+    };
+    const Pose pose = robot.Then({{wall(0), 0}, kPi});
+    const bool flat = std::ranges::all_of(std::array{-0.35, -0.15, 0.15, 0.35},
+                                          [&](double aside) { return std::abs(wall(aside) - wall(0)) < 0.01; });
+    const bool crowded =
+        std::ranges::any_of(posters_, [&](const Poster& other) { return Length(other.pose.at - pose.at) < 2.5; }) ||
+        std::ranges::any_of(objects_, [&](const Thing& thing) {
+          return Length(thing.pose.at - pose.ToWorld({0.5, 0})) < 0.6;
+        });
+    if (flat && std::abs(wall(0) - 1) < 0.03 && !crowded) posters_.emplace_back(pose, posters_.size() + 1, random);
+  }
 }
 
 Camera World::NominalCamera() {

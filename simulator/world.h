@@ -8,6 +8,7 @@
 #include "robot_agent/bases/base.h"
 #include "simulator/appearance.h"
 #include "simulator/building.h"
+#include "simulator/poster.h"
 
 namespace koalition {
 
@@ -17,6 +18,7 @@ struct WorldOptions {
   Path photographs;  // A folder for each object, in place of drawn ones.
   uint32_t objects = 20;
   uint32_t robots = 3;
+  uint32_t posters = 0;           // Or as many as the walls have room for.
   double slip = 0.03;             // The largest steady error of odometry, in distance and in turning.
   double tilt_error_degrees = 3;  // Each camera is this far up or down from what its agent is told.
   bool depth = true;
@@ -56,6 +58,7 @@ class World {
   const WorldOptions& options() const { return options_; }
   const Building& building() const { return building_; }
   const std::vector<Thing>& objects() const { return objects_; }
+  const std::vector<Poster>& posters() const { return posters_; }
   const std::vector<Thing>& robots() const { return robots_; }
   const std::vector<Pose>& starts() const { return starts_; }  // For kMaxRobots.
   uint32_t collisions() const { return collisions_; }
@@ -77,6 +80,7 @@ class World {
   World(const WorldOptions& options, Building building);
   absl::Status PlaceStarts();
   absl::Status PlaceObjects();
+  void HangPosters();
   void Move(size_t robot, double seconds);
   BaseReading Sense(size_t robot) const;
 
@@ -85,6 +89,7 @@ class World {
   SeededRandom random_;
   std::vector<Pose> starts_;
   std::vector<Thing> objects_;
+  std::vector<Poster> posters_;
   std::vector<Thing> robots_;
   std::vector<Drive> drives_;
   uint32_t collisions_ = 0;

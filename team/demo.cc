@@ -75,6 +75,7 @@ Strip ConceptStrip(Node& node, const v1::Concept& known) {
 
 absl::StatusOr<DemoResult> RunDemo(std::unique_ptr<Node> coordinator, const VerdictHandler& on_verdict, uint64_t seed) {
   constexpr double kMaxSeconds = 600;
+  RETURN_IF_ERROR(Scorer::CheckEmpty(*coordinator));
   ASSIGN_OR_RETURN(const auto team,
                    Simulation::Start(std::move(coordinator),
                                      {.world = {.seed = seed, .objects = kObjects}, .on_verdict = on_verdict}));

@@ -15,6 +15,12 @@ class Scorer {
  public:
   explicit Scorer(const Simulation& simulation) : simulation_(simulation) {}
 
+  // Sightings from before the simulation would have no ground truth.
+  static absl::Status CheckEmpty(Node& coordinator) {
+    return Require(coordinator.library()->concepts.empty(),
+                   "a simulation needs a data folder that has no concepts yet");
+  }
+
   // Call after each step, so that it sees when things are learned, and each confusion while it is open.
   absl::Status Watch();
 

@@ -7,6 +7,8 @@
 #include "common/api/orders.h"
 #include "common/journal/memory_store.h"
 #include "common/knowledge/motion_codec.h"
+#include "common/vision/image_io.h"
+#include "concept_server/landmark_edits.h"
 #include "robot_agent/driving/exploration.h"
 
 namespace koalition {
@@ -18,7 +20,10 @@ constexpr std::array<const char*, World::kMaxRobots> kNames = {"ada", "ben", "cy
 
 Simulation::Simulation(std::unique_ptr<Node> coordinator, std::unique_ptr<World> world,
                        const SimulationOptions& options)
-    : random_(options.world.seed),
+    :  // Its robots' keys must differ from those of an earlier simulation on the same journal.
+      random_(
+          options.world.seed +
+          (coordinator->Read([](Transaction& transaction) { return transaction.journal.Head(); }).value_or(0) << 32)),
       world_(std::move(world)),
       node_(std::move(coordinator)),
       roster_(clock_),
@@ -29,12 +34,28 @@ Simulation::Simulation(std::unique_ptr<Node> coordinator, std::unique_ptr<World>
 
 absl::StatusOr<std::unique_ptr<Simulation>> Simulation::Start(std::unique_ptr<Node> coordinator,
                                                               const SimulationOptions& options) {
-  RETURN_IF_ERROR(
-      Require(coordinator->library()->concepts.empty(), "a simulation needs a data folder that has no concepts yet"));
   ASSIGN_OR_RETURN(std::unique_ptr<World> world, World::Make(options.world));
   std::unique_ptr<Simulation> simulation(new Simulation(std::move(coordinator), std::move(world), options));
   while (simulation->members_.size() < options.world.robots) RETURN_IF_ERROR(simulation->AddMember(options));
+  RETURN_IF_ERROR(simulation->TeachPosters());
+  RETURN_IF_ERROR(simulation->Sync());
   return simulation;
+}
+
+absl::Status Simulation::TeachPosters() {
+  Publisher publisher(*node_);
+  node_->models().Refresh();
+  if (node_->models().landmarks()) return absl::OkStatus();
+  for (const Poster& poster : world_->posters()) {
+    v1::AddLandmarkRequest request;
+    request.set_name(poster.name);
+    request.add_images(EncodePng(poster.sizes[0]));
+    request.mutable_box()->set_width(poster.sizes[0].cols);
+    request.mutable_box()->set_height(poster.sizes[0].rows);
+    request.set_width_meters(Poster::kWidthMeters);
+    RETURN_IF_ERROR(AddLandmark(*node_, publisher, request).status());
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Simulation::AddMember(const SimulationOptions& options) {

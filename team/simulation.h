@@ -63,6 +63,7 @@ class Simulation {
  private:
   Simulation(std::unique_ptr<Node> coordinator, std::unique_ptr<World> world, const SimulationOptions& options);
   absl::Status AddMember(const SimulationOptions& options);
+  absl::Status TeachPosters();
   absl::Status Talk();
   absl::Status Sync();
 

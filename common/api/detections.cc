@@ -31,7 +31,7 @@ std::string DetectionName(const v1::Detection& detection) {
 }
 
 Label ToLabel(const v1::Detection& detection) {
-  Label label{.text = DetectionName(detection), .known = detection.has_concept_id()};
+  Label label{.text = DetectionName(detection), .known = detection.has_concept_id() || detection.has_name()};
   if (label.known) absl::StrAppendFormat(&label.text, " %.2f", detection.score());
   for (int i = 0; i + 1 < detection.outline_size(); i += 2)
     label.outline.emplace_back(detection.outline(i), detection.outline(i + 1));

@@ -2,6 +2,7 @@
 
 #include "common/api/concept_queries.h"
 #include "common/api/detections.h"
+#include "common/api/landmark_calls.h"
 #include "common/api/lookup.h"
 #include "common/api/model_calls.h"
 #include "common/api/pictures.h"
@@ -54,6 +55,8 @@ void AddReadCalls(Service& service, Node& node, StatusSource status) {
   service.Add("ClassifyPlace", Right::kRead, node, ClassifyPlace);
   service.Add("DrawPlaceGraph", Right::kRead, node, DrawPlaceGraph);
   service.Add("ListLessons", Right::kRead, node, ListLessons);
+  service.Add("FindLandmarks", Right::kRead, node, FindLandmarks);
+  service.Add("GetMap", Right::kRead, node, GetMap);
   service.Add("ListModels", Right::kRead, node, ListModels);
   service.Add<v1::GetStatusRequest>("GetStatus", Right::kRead, [status](const auto&) { return status(); });
 }

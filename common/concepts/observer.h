@@ -23,6 +23,8 @@ struct NewSighting {
   std::optional<Whereabouts> whereabouts;
   std::string second_look_for;  // A sighting's id.
   std::string place;
+  std::string landmark;
+  Pose from_landmark;
 };
 
 // Drops the items that their neighbours stand in for best. The two ends stay: they meet other robots' passes.

@@ -220,6 +220,8 @@ std::vector<Journal::Slot> Journal::After(uint64_t position, size_t limit) const
   return slots;
 }
 
+uint64_t Journal::PositionOf(const RecordId& id) const { return GetNumber(store_, keys::kRecord + id); }
+
 uint64_t Journal::Head() const { return GetNumber(store_, keys::kHead); }
 
 uint64_t Journal::EpochAt(uint64_t position) const {

@@ -70,6 +70,7 @@ class Journal {
   // The records after a position. Positions count from 1, and retired ones are missing.
   std::vector<Slot> After(uint64_t position, size_t limit) const;
   uint64_t Head() const;
+  uint64_t PositionOf(const RecordId& id) const;
 
   // Identifies the run that stored a position, so that a cursor from another copy of this journal shows. 0 for a
   // position that it has not reached.

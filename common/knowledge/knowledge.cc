@@ -22,7 +22,7 @@ absl::Status Knowledge::Check(const Entry& entry) { return CheckBody(entry, prof
 
 void Knowledge::Add(const Entry& entry) {
   changes_.any = true;
-  NoteTeaching(entry, true);
+  IndexByKind(entry, true);
   if (entry.record.kind() == v1::Record::SIGHTING) AddSighting(entry);
   if (entry.record.kind() == v1::Record::VERDICT) AddVerdict(entry);
   if (entry.record.kind() == v1::Record::EDIT) AddEdit(entry);
@@ -34,10 +34,11 @@ void Knowledge::Add(const Entry& entry) {
   }
 }
 
-void Knowledge::NoteTeaching(const Entry& entry, bool present) {
-  if (entry.record.kind() != v1::Record::LESSON && entry.record.kind() != v1::Record::MODEL) return;
-  tables_.SetOfKind(entry.record.kind(), entry.id, present);
-  changes_.teaching = true;
+void Knowledge::IndexByKind(const Entry& entry, bool present) {
+  const v1::Record::Kind kind = entry.record.kind();
+  const bool teaching = kind == v1::Record::LESSON || kind == v1::Record::MODEL;
+  if (teaching || kind == v1::Record::VISIT) tables_.SetOfKind(kind, entry.id, present);
+  changes_.teaching |= teaching;
 }
 
 void Knowledge::Link(const RecordId& a, const RecordId& b) {
@@ -91,7 +92,7 @@ void Knowledge::AddProvisionalVerdict(const RecordId& sighting, const v1::Verdic
 
 absl::Status Knowledge::AddBlob(const Entry& entry, const std::string& content) {
   changes_.any = true;
-  NoteTeaching(entry, true);
+  IndexByKind(entry, true);
   std::optional<v1::SightingRow> row = tables_.Sighting(entry.id);
   if (!row) return absl::OkStatus();
   const absl::StatusOr<Views> views = DecodeViews(content);
@@ -107,7 +108,7 @@ void Knowledge::Remove(const Entry& entry) {
   changes_.any = true;
   for (const RecordId& other : tables_.Links(entry.id)) unsettled_.insert(other);
   tables_.Unlink(entry.id);
-  NoteTeaching(entry, false);
+  IndexByKind(entry, false);
   tables_.SetWaiting(Queue::kLitter, entry.id, false);
   if (entry.record.kind() == v1::Record::SIGHTING) RemoveSighting(entry.id);
   if (entry.record.kind() == v1::Record::EDIT) tables_.DeleteEdit(entry.id);

@@ -33,7 +33,7 @@ class Knowledge : public Interpreter {
   Changes TakeChanges();
 
  private:
-  void NoteTeaching(const Entry& entry, bool present);
+  void IndexByKind(const Entry& entry, bool present);
   void AddSighting(const Entry& entry);
   void AddVerdict(const Entry& entry);
   void AddEdit(const Entry& entry);

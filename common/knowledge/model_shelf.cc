@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/base/log.h"
+#include "common/knowledge/landmark_codec.h"
 #include "common/knowledge/models.h"
 
 namespace koalition {
@@ -20,6 +21,16 @@ absl::StatusOr<std::shared_ptr<const LoadedPlaces>> LoadPlaces(const StoredModel
   ASSIGN_OR_RETURN(loaded->parts, DecodeParts(stored.body, blobs));
   ASSIGN_OR_RETURN(loaded->model, LoadPlaceModel(loaded->parts));
   return loaded;
+}
+
+absl::StatusOr<std::shared_ptr<const LoadedLandmarks>> LoadLandmarks(const StoredModel& stored,
+                                                                     const std::vector<std::string>& blobs) {
+  std::vector<LandmarkView> views;
+  for (const std::string& blob : blobs) {
+    ASSIGN_OR_RETURN(views.emplace_back(), DecodeLandmark(blob));
+  }
+  return std::shared_ptr<const LoadedLandmarks>(
+      new LoadedLandmarks{stored.id, stored.body.version(), LandmarkFinder(std::move(views))});
 }
 
 // Keeps `held` if that is still the one, or if the store fails.
@@ -48,8 +59,15 @@ void ModelShelf::Refresh() {
   const uint64_t version = node_.teaching_version();
   if (std::exchange(loaded_version_, version) == version) return;
   const auto places = Latest(node_, v1::PLACES, this->places(), LoadPlaces);
+  const auto landmarks = Latest(node_, v1::LANDMARKS, this->landmarks(), LoadLandmarks);
   const std::lock_guard lock(mutex_);
   places_ = places;
+  landmarks_ = landmarks;
+}
+
+std::shared_ptr<const LoadedLandmarks> ModelShelf::landmarks() const {
+  const std::lock_guard lock(mutex_);
+  return landmarks_;
 }
 
 std::shared_ptr<const LoadedPlaces> ModelShelf::places() const {

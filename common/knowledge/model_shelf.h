@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string>
 
+#include "common/landmarks/finder.h"
 #include "common/places/place_model.h"
 
 namespace koalition {
@@ -17,6 +18,12 @@ struct LoadedPlaces {
   std::unique_ptr<const PlaceModel> model;
 };
 
+struct LoadedLandmarks {
+  std::string record;
+  uint32_t version = 0;
+  LandmarkFinder finder;
+};
+
 // The models that a node uses: of each kind, the latest that is published and that it has whole. Thread-safe.
 class ModelShelf {
  public:
@@ -27,6 +34,7 @@ class ModelShelf {
 
   // Null if there is none.
   std::shared_ptr<const LoadedPlaces> places() const;
+  std::shared_ptr<const LoadedLandmarks> landmarks() const;
 
  private:
   Node& node_;
@@ -35,6 +43,7 @@ class ModelShelf {
 
   mutable std::mutex mutex_;
   std::shared_ptr<const LoadedPlaces> places_;
+  std::shared_ptr<const LoadedLandmarks> landmarks_;
 };
 
 }  // namespace koalition

@@ -90,7 +90,7 @@ class Tables {
   bool FeaturesAreIntact(const RecordId& sighting) const;
   void PutFeatures(const RecordId& sighting, const std::string& features, const std::string& signatures);
 
-  // The lesson or model records.
+  // The lesson, model or visit records.
   std::vector<RecordId> OfKind(v1::Record::Kind kind) const;
   void SetOfKind(v1::Record::Kind kind, const RecordId& id, bool present);
 

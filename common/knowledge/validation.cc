@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "common/knowledge/lessons.h"
 #include "common/knowledge/motion_codec.h"
+#include "common/knowledge/visits.h"
 
 namespace koalition {
 namespace {
@@ -23,6 +24,7 @@ absl::Status CheckSighting(const Entry& entry, const Profile& profile) {
       Require(entry.record.blobs_size() == (body.repeats().empty() ? 1 : 0), "a sighting has either views or repeats"));
   if (!body.place().empty()) RETURN_IF_ERROR(CheckName(body.place()));
   if (body.has_whereabouts()) RETURN_IF_ERROR(Check(body.whereabouts()));
+  RETURN_IF_ERROR(Require(IsSound(FromProto(body.from_landmark())), "a sighting is too far from its landmark"));
   const auto is_other = [&](const RecordId& id) { return IsId(id) && id != entry.id; };
   const auto is_earlier = [&](const RecordId& id) {
     return IsId(id) && OriginOf(id) == OriginOf(entry.id) && id < entry.id;
@@ -70,6 +72,16 @@ absl::Status CheckLesson(const Entry& entry) {
                  " samples, and a robot teaches only places");
 }
 
+absl::Status CheckVisit(const Entry& entry) {
+  v1::VisitBody body;
+  RETURN_IF_ERROR(ParseMessage(entry.record.body(), body));
+  RETURN_IF_ERROR(CheckName(body.landmark()));
+  if (!body.place().empty()) RETURN_IF_ERROR(CheckName(body.place()));
+  if (body.has_whereabouts()) RETURN_IF_ERROR(Check(body.whereabouts()));
+  if (body.has_edge()) RETURN_IF_ERROR(Check(FromProto(body.edge())));
+  return Require(!body.has_edge() || body.edge().to_landmark() == body.landmark(), "a visit's edge leads elsewhere");
+}
+
 absl::Status CheckModel(const Entry& entry) {
   v1::ModelBody body;
   RETURN_IF_ERROR(ParseMessage(entry.record.body(), body));
@@ -91,6 +103,8 @@ absl::Status CheckBody(const Entry& entry, const Profile& profile) {
       return CheckEdit(entry);
     case v1::Record::LESSON:
       return CheckLesson(entry);
+    case v1::Record::VISIT:
+      return CheckVisit(entry);
     case v1::Record::MODEL:
       return CheckModel(entry);
     default:

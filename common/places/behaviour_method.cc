@@ -11,8 +11,8 @@
 
 #include "common/base/status.h"
 #include "common/places/methods.h"
-#include "common/places/place_cues.h"
 #include "common/vision/float_vectors.h"
+#include "common/vision/image_io.h"
 
 namespace koalition {
 

@@ -16,6 +16,7 @@
 #include "common/places/place_cues.h"
 #include "common/places/ridge.h"
 #include "common/vision/float_vectors.h"
+#include "common/vision/image_io.h"
 
 namespace koalition {
 

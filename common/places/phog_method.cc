@@ -15,8 +15,8 @@
 #include "common/places/methods.h"
 #include "common/places/narf.h"
 #include "common/places/online_svm.h"
-#include "common/places/place_cues.h"
 #include "common/vision/float_vectors.h"
+#include "common/vision/image_io.h"
 
 namespace koalition {
 

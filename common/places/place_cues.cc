@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/places/object_graph.h"
+#include "common/vision/image_io.h"
 
 namespace koalition {
 
@@ -44,12 +45,6 @@ cv::Mat1f Colours(const cv::Mat& picture) {
 }
 
 }  // namespace
-
-cv::Mat Grey(const cv::Mat& picture) {
-  cv::Mat grey;
-  cv::cvtColor(picture, grey, cv::COLOR_BGR2GRAY);
-  return grey;
-}
 
 cv::Mat1f AppearanceCue(const Sample& sample, const FisherEncoder& encoder) {
   cv::Mat1f row;

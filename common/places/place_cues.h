@@ -26,6 +26,4 @@ cv::Mat1f ObjectsCue(const Sample& sample, const std::vector<std::string>& vocab
 // A survey's two histograms, each scaled so that thousands of lines do not swamp a few moves.
 cv::Mat1f BehaviourCue(const Sample& sample);
 
-cv::Mat Grey(const cv::Mat& picture);
-
 }  // namespace koalition

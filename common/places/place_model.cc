@@ -77,8 +77,9 @@ bool IsBlank(const cv::Mat& picture) {
   cv::Mat small;
   cv::resize(picture, small, {40, 30}, 0, 0, cv::INTER_AREA);
   cv::cvtColor(small, small, cv::COLOR_BGR2GRAY);
-  cv::Laplacian(small, small, CV_16S);
-  return cv::countNonZero(cv::abs(small(cv::Rect(1, 1, 38, 28))) > 12) < 8;
+  cv::Mat bends;
+  cv::Laplacian(small, bends, CV_16S);
+  return cv::countNonZero(cv::abs(bends(cv::Rect(1, 1, 38, 28))) > 12) < 8;
 }
 
 }  // namespace koalition

@@ -26,7 +26,7 @@ using Rows = std::vector<std::vector<std::string>>;
 bool Parse(const std::string& text, char delimiter, Rows& rows) {
   rows = {{}};
   csv_parser parser{};
-  csv_init(&parser, CSV_REPALL_NL | CSV_STRICT_FINI);
+  csv_init(&parser, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
   csv_set_delim(&parser, delimiter);
   csv_set_space_func(&parser, [](unsigned char letter) { return letter == ' ' ? 1 : 0; });
   const auto on_cell = [](void* cell, size_t size, void* out) {
@@ -86,7 +86,7 @@ absl::StatusOr<std::vector<Labelled>> ReadRoomTable(const Path& path, bool need_
     const auto header = std::ranges::find_if(
         rows, [&](const auto& row) { return Column(row, "objects") && (row.size() > 1 || !need_places); });
     if (header == rows.end()) continue;
-    RETURN_IF_ERROR(Require(whole, path.string(), ", row ", rows.size(), ": a quote is never closed"));
+    RETURN_IF_ERROR(Require(whole, path.string(), ", row ", rows.size(), ": a quote is out of place, or never closed"));
     return ReadRooms(path, rows, header - rows.begin(), need_places);
   }
   return Require(false, path.string(), " needs a header with the columns room_type and objects");

@@ -209,6 +209,12 @@ absl::StatusOr<std::vector<ImageFile>> ListImages(const Path& folder) {
   return images;
 }
 
+cv::Mat Grey(const cv::Mat& picture) {
+  cv::Mat grey;
+  cv::cvtColor(picture, grey, cv::COLOR_BGR2GRAY);
+  return grey;
+}
+
 cv::Mat Shrink(const cv::Mat& image, int max_side) {
   const double scale = static_cast<double>(max_side) / std::max(image.cols, image.rows);
   if (scale >= 1) return image;

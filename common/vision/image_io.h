@@ -39,6 +39,8 @@ struct ImageFile {
 // `x.color.jpg`. A folder with no image is an error.
 absl::StatusOr<std::vector<ImageFile>> ListImages(const Path& folder);
 
+cv::Mat Grey(const cv::Mat& picture);
+
 // Scales down, never up, so that the longer side is at most `max_side`. May share pixels with `image`.
 cv::Mat Shrink(const cv::Mat& image, int max_side);
 

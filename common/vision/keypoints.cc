@@ -39,8 +39,17 @@ Keypoints DetectKeypoints(const cv::Mat& image, const cv::Mat& mask, int max_cou
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](int i) { return found[i].response; });
   order.resize(std::min<size_t>(order.size(), max_count));
-  for (const int i : order) result.Append(found[i].pt, {descriptors.ptr(i), kRowBytes});
-  for (uint8_t& value : result.descriptors) value = Root(value) * Root(value);
+  for (const int i : order) {
+    result.Append(found[i].pt, {descriptors.ptr(i), kRowBytes});
+    const auto angle = static_cast<float>(found[i].angle * CV_PI / 180);
+    result.axes.push_back(cv::Point2f(std::cos(angle), std::sin(angle)) * found[i].size);
+  }
+  static const cv::Mat1b squares = [] {
+    cv::Mat1b table(1, 256);
+    for (int value = 0; value < 256; ++value) table(value) = Root(value) * Root(value);
+    return table;
+  }();
+  for (uint8_t& value : result.descriptors) value = squares(value);
   return result;
 }
 

@@ -16,6 +16,8 @@ struct Keypoints {
   std::vector<cv::Point2f> points;
   std::vector<uint8_t> descriptors;  // kRowBytes for each point. Every value is a square, so that it packs in 4 bits.
 
+  std::vector<cv::Point2f> axes;  // Each one's direction, as long as its size. Only DetectKeypoints gives them.
+
   size_t size() const { return points.size(); }
   std::span<const uint8_t> descriptor(size_t i) const { return {&descriptors[i * kRowBytes], kRowBytes}; }
   void Append(cv::Point2f point, std::span<const uint8_t> descriptor);

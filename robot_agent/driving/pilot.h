@@ -74,6 +74,7 @@ class Pilot {
   void LoseContact();
   v1::Teammate Share();
 
+  bool has_camera() const { return options_.camera.has_value(); }
   bool stopped() const;
   // The base has confirmed a speed of zero, and has been given no other since.
   bool still() const;

@@ -36,6 +36,8 @@ class Survey : public Behaviour {
 
   mutable std::mutex mutex_;
   std::optional<ActCounts> first_counts_;
+  Point start_;
+  bool near_start_ = true;
   Sample own_{.behaviours = std::vector<float>(kBehaviourBins), .lines = std::vector<float>(kLineBins)};
   std::vector<Sample> frames_;
   int seen_ = 0;
