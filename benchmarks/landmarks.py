@@ -129,9 +129,14 @@ def signs(data: Path, work: Path, seed: int) -> None:
             for line, (name, corners) in zip(lines, truths, strict=True)
         ]
         empty = koalition(*ask, *scenes[count : 2 * count])
-        false = sum(not all(each) for each in hits) + sum(bool(line["detections"]) for line in empty)
+        astray = [
+            any(found["name"] != name or miss(found, corners) > np.ptp(corners[:, 1]) for found in line["detections"])
+            for line, (name, corners) in zip(lines, truths, strict=True)
+        ]
+        false = sum(astray) + sum(bool(line["detections"]) for line in empty)
         print(
-            f"{method}, {'a quarter' if hide else 'nothing'} hidden: {100 * np.mean([any(each) for each in hits]):.1f}% found,",
+            f"{method}, {'a quarter' if hide else 'nothing'} hidden:",
+            f"{100 * np.mean([any(each) for each in hits]):.1f}% found,",
             f"false finds in {50 * false / count:.1f}% of frames",
         )
     start = time.monotonic()
@@ -141,7 +146,8 @@ def signs(data: Path, work: Path, seed: int) -> None:
         for x, y in zip(lines, full, strict=True)
     )
     print(
-        f"pre-attention: {(time.monotonic() - start) / seconds:.1f} times as fast, with the same finds in {same} of {len(paths)} frames"
+        f"pre-attention: {(time.monotonic() - start) / seconds:.1f} times as fast,",
+        f"with the same finds in {same} of {len(paths)} frames"
     )
 
 

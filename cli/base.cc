@@ -40,12 +40,15 @@ std::string Describe(const BaseReading& reading) {
 
 // Pivots on the other wheel, and tells whether the encoders agree.
 absl::Status TurnWheel(const Command& command, Base& base, const char* wheel, double turn) {
+  // A Create enters safe mode a moment after it is first read.
+  WaitUntil([&] { return base.Read().value_or(BaseReading()).hazard.empty(); }, 0.5, kControlSeconds);
   ASSIGN_OR_RETURN(const BaseReading before, base.Read());
   BaseReading reading = before;
   for (int step = 0; step < 14 && !StopRequested(); ++step) {
     const Allowed allowed = Restrain(step < 10 ? Velocity{0.05, turn} : Velocity(), reading, Limits());
     RETURN_IF_ERROR(
         Require(allowed.bump == Bump::kNone && !reading.battery_low, "something is in the way, or the battery is low"));
+    RETURN_IF_ERROR(Require(reading.hazard.empty(), reading.hazard));
     RETURN_IF_ERROR(base.Drive(allowed.velocity));
     SleepSeconds(kControlSeconds);
     ASSIGN_OR_RETURN(reading, base.Read());

@@ -16,6 +16,12 @@ constexpr char kStopsSetting[] = "stops";
 // No robot goes on driving for this long out of contact.
 constexpr double kForgetSeconds = 3600;
 
+Stops Everyone() {
+  Stops stops;
+  stops.Set("", true);
+  return stops;
+}
+
 }  // namespace
 
 Dispatcher::Dispatcher(Node& node, Roster& roster)
@@ -23,7 +29,7 @@ Dispatcher::Dispatcher(Node& node, Roster& roster)
       roster_(roster),
       started_seconds_(node.clock().Seconds()),
       bodies_(absl::StrSplit(node.Setting(kBodiesSetting), '\n', absl::SkipEmpty())) {
-  roster_.SetStops(Stops::Parse(node.Setting(kStopsSetting)));
+  roster_.SetStops(Stops::Parse(node.Setting(kStopsSetting, Everyone().ToString())));
 }
 
 void Dispatcher::RememberBodies() {
@@ -58,11 +64,21 @@ absl::StatusOr<v1::OrderRobotsResponse> Dispatcher::Order(const v1::OrderRobotsR
   const v1::Order& order = request.order();
   const bool lasting = order.has_stop() || order.has_resume();
   const std::string id = NewOrderId();
+  std::unique_lock sending(sending_mutex_);
   if (lasting) roster_.ChangeStops(request.robot(), order.has_stop());
   for (const std::string& robot : robots) roster_.Send(robot, id, order);
+  sending.unlock();
   // Only now, so that no stop waits for the disk.
+  std::unique_lock storing(storing_mutex_, std::defer_lock);
+  if (lasting) storing.lock();
   const absl::Status stored = lasting ? node_.SetSetting(kStopsSetting, roster_.stops().ToString()) : absl::OkStatus();
+  if (lasting) storing.unlock();
   auto response = AwaitOrder(id, robots, [&](const std::string& robot) { return roster_.StatusAwaiting(robot, id); });
+  if (!lasting && absl::IsUnavailable(response.status())) {  // It may have begun, and the caller has no id to cancel.
+    v1::Order cancel;
+    cancel.mutable_cancel()->set_id(id);
+    for (const std::string& robot : robots) roster_.Send(robot, NewOrderId(), cancel);
+  }
   if (order.has_stop() && absl::IsUnavailable(response.status())) {
     return absl::UnavailableError(absl::StrCat(
         response.status().message(), ", which may still be moving; the stop is kept for when it is next in contact"));

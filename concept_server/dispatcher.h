@@ -27,6 +27,8 @@ class Dispatcher {
   Node& node_;
   Roster& roster_;
   const double started_seconds_;
+  std::mutex sending_mutex_;
+  std::mutex storing_mutex_;
   std::mutex mutex_;
   std::set<std::string> bodies_;
 };

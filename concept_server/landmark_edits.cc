@@ -149,9 +149,11 @@ absl::Status TrimVisits(Node& node) {
   return node.Transact([](Transaction& transaction) {
     const std::vector<StoredVisit> visits = StoredVisits(transaction);
     std::map<std::pair<std::string, std::string>, int> counts;
+    std::set<std::string> placed;
     std::set<RecordId> old;
     for (auto visit = visits.rbegin(); visit != visits.rend(); ++visit) {
-      if (++counts[std::minmax(visit->body.landmark(), visit->body.edge().from_landmark())] > kKept)
+      const bool tells_place = !visit->body.place().empty() && placed.insert(visit->body.landmark()).second;
+      if (++counts[std::minmax(visit->body.landmark(), visit->body.edge().from_landmark())] > kKept && !tells_place)
         old.insert(visit->id);
     }
     return old.size() < kBatch ? absl::OkStatus() : Retire(transaction, old);

@@ -48,6 +48,7 @@ absl::Status ChooseSamples(Node& node, std::vector<Lesson>& lessons) {
   };
   size_t most = kMaxExamples;
   while (most > 1 && total(most) > kMaxExamples) --most;
+  std::set<std::pair<int, std::string>> pictures;  // A twin in another lesson would flatter the check.
   for (Lesson& lesson : lessons) {
     size_t index = 0;
     for (const LessonPart* part : lesson.parts) {
@@ -56,6 +57,8 @@ absl::Status ChooseSamples(Node& node, std::vector<Lesson>& lessons) {
       }));
       const auto parsed = Parsed<v1::SamplesBlob>(blob.value_or(""));
       for (int i = 0; i < std::min<int64_t>(parsed.samples_size(), part->body.samples()); ++i, ++index) {
+        const std::string& picture = parsed.samples(i).image();
+        if (!picture.empty() && !pictures.emplace(lesson.place, Sha256(picture)).second) continue;
         // A survey's own sample is its last.
         if ((lesson.size - 1 - index) * most % lesson.size < most) lesson.samples.push_back(parsed.samples(i));
       }

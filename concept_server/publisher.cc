@@ -19,6 +19,7 @@ namespace koalition {
 namespace {
 
 constexpr double kQuietSeconds = 2;
+constexpr double kMidLessonSeconds = 15;  // A robot writes a part every 10 s.
 constexpr int kKeptVersions = 4;
 
 // The landmark model is its lessons' own blobs, so adding one view sends that view.
@@ -36,13 +37,15 @@ absl::StatusOr<std::vector<std::string>> GatherViews(Node& node, const std::vect
   });
 }
 
-// A name of the model in use whose lessons are all known, and none of them here.
+// A place of the model in use may lack up to half of its samples, and a landmark no view.
 std::string WhyLacking(const v1::ModelBody& in_use, const std::vector<LessonPart>& parts) {
-  std::map<std::string, bool> here;
-  for (const LessonPart& part : parts) here[part.body.name()] |= part.here;
+  std::map<std::string, std::array<size_t, 2>> counts;  // Missing, and here.
+  for (const LessonPart& part : parts)
+    counts[part.body.name()][part.here ? 1 : 0] += part.from_robot ? 0 : part.body.samples();
   for (const std::string& name : in_use.names()) {
-    if (here.contains(name) && !here[name])
-      return absl::StrCat("the samples of '", name, "' were lost; teach it again, or forget it");
+    if (counts[name][0] > (in_use.kind() == v1::PLACES ? counts[name][1] : 0))
+      return absl::StrCat("the samples of '", name,
+                          "' were lost; teach them again, or delete the lessons that lack them");
   }
   return "";
 }
@@ -69,23 +72,32 @@ absl::Status Publisher::AdoptLessons() {
   });
 }
 
+bool Publisher::IsMidLesson() {
+  std::map<std::string, bool> open;
+  for (const LessonPart& part :
+       node_.Read([](Transaction& transaction) { return LessonParts(transaction, v1::PLACES); })
+           .value_or(std::vector<LessonPart>()))
+    open[part.body.lesson()] = part.body.more() && part.from_robot;
+  return std::ranges::any_of(open, [](const auto& lesson) { return lesson.second; });
+}
+
 void Publisher::Step() {
   constexpr double kRetrySeconds = 30;
   const double now = node_.clock().Seconds();
   if (const uint64_t version = node_.teaching_version(); std::exchange(seen_version_, version) != version)
-    due_seconds_ = now + kQuietSeconds;
+    due_seconds_ = now + (IsMidLesson() ? kMidLessonSeconds : kQuietSeconds);
   if (!due_seconds_ || now < *due_seconds_) return;
   due_seconds_.reset();
   for (const v1::ModelKind kind : {v1::LANDMARKS, v1::PLACES}) {
-    const absl::Status status = Update(kind);
+    const absl::Status status = Publish(kind, "", true);
     if (status.ok() || quitting_) continue;
     Log(LogLevel::kWarning, absl::StrCat("cannot train: ", status.message()));
     due_seconds_ = now + kRetrySeconds;
   }
 }
 
-absl::Status Publisher::Update(v1::ModelKind kind, std::string method) {
-  const std::lock_guard lock(mutexes_[kind == v1::PLACES ? 0 : 1]);
+absl::Status Publisher::Publish(v1::ModelKind kind, const std::string& asked_method, bool unasked) {
+  const std::lock_guard lock(Of(kind).mutex);
   if (kind == v1::PLACES) RETURN_IF_ERROR(AdoptLessons());
   std::vector<LessonPart> parts;
   std::vector<StoredModel> models;
@@ -98,6 +110,7 @@ absl::Status Publisher::Update(v1::ModelKind kind, std::string method) {
   }));
 
   const v1::ModelBody latest = models.empty() ? v1::ModelBody() : models[0].body;
+  std::string method = asked_method;
   if (method.empty())
     method = !models.empty()                                          ? latest.method()
              : kind == v1::PLACES && node_.profile().published_method ? "phog"
@@ -114,16 +127,21 @@ absl::Status Publisher::Update(v1::ModelKind kind, std::string method) {
   const bool stale = HasForgottenName(in_use, parts) && !latest.withheld().empty() && WhyLacking(in_use, parts).empty();
   const bool same = std::ranges::equal(body.sources(), latest.sources()) && !stale &&
                     (models.empty() || (method == latest.method() && latest.feature_version() == kModelFeatureVersion));
-  if (same) return absl::OkStatus();
+  const std::vector<RecordId> sources(body.sources().begin(), body.sources().end());
+  if (same || (unasked && !stale && Of(kind).sources == sources)) return Of(kind).sources = sources, absl::OkStatus();
 
   const absl::StatusOr<std::vector<std::string>> blobs =
       kind == v1::PLACES ? TrainPlaceModel(node_, parts, quitting_, body) : GatherViews(node_, parts, body);
-  if (!absl::IsInvalidArgument(blobs.status())) RETURN_IF_ERROR(blobs.status());
+  // A method that cannot work must not become that of later training.
+  if (!absl::IsInvalidArgument(blobs.status()) || (!models.empty() && method != latest.method()))
+    RETURN_IF_ERROR(blobs.status());
   body.set_withheld(WhyLacking(in_use, parts));
   // Robots must stop naming what has been forgotten, even if that leaves them a worse model or none.
   if (body.withheld().empty() && !HasForgottenName(in_use, parts))
     body.set_withheld(blobs.ok() ? WhyWorse(body, in_use) : std::string(blobs.status().message()));
-  return Write(body, blobs.value_or(std::vector<std::string>()));
+  RETURN_IF_ERROR(Write(body, blobs.value_or(std::vector<std::string>())));
+  Of(kind).sources = sources;
+  return absl::OkStatus();
 }
 
 absl::Status Publisher::Write(v1::ModelBody body, const std::vector<std::string>& blobs) {
@@ -166,7 +184,7 @@ absl::StatusOr<v1::Model> Publisher::Train(const v1::TrainModelRequest& request)
 
 absl::StatusOr<v1::Model> Publisher::RollBack(const v1::RollBackModelRequest& request) {
   RETURN_IF_ERROR(CheckKind(request.kind()));
-  const std::lock_guard lock(mutexes_[request.kind() == v1::PLACES ? 0 : 1]);
+  const std::lock_guard lock(Of(request.kind()).mutex);
   v1::ModelBody body;
   std::optional<std::vector<std::string>> blobs;
   RETURN_IF_ERROR(node_.Transact([&](Transaction& transaction) {

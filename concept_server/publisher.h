@@ -25,7 +25,7 @@ class Publisher {
   absl::StatusOr<v1::Model> RollBack(const v1::RollBackModelRequest& request);
 
   // Writes a model unless the latest is of these lessons and that method. It may be withheld.
-  absl::Status Update(v1::ModelKind kind, std::string method = "");
+  absl::Status Update(v1::ModelKind kind, const std::string& method = "") { return Publish(kind, method, false); }
 
   // Writes again, as its own, the lessons that robots have brought.
   absl::Status AdoptLessons();
@@ -34,12 +34,20 @@ class Publisher {
   void Quit() { quitting_ = true; }
 
  private:
+  absl::Status Publish(v1::ModelKind kind, const std::string& asked_method, bool unasked);
+  bool IsMidLesson();
   absl::Status Write(v1::ModelBody body, const std::vector<std::string>& blobs);
   absl::StatusOr<v1::Model> Latest(v1::ModelKind kind);
 
   Node& node_;
   std::atomic<bool> quitting_ = false;
-  std::mutex mutexes_[2];      // For each kind.
+  struct PerKind {
+    std::mutex mutex;
+    // What this node last had to train on. Another coordinator has other samples, so its models are no reason to train.
+    std::optional<std::vector<RecordId>> sources;
+  };
+  PerKind& Of(v1::ModelKind kind) { return kinds_[kind == v1::PLACES ? 0 : 1]; }
+  PerKind kinds_[2];
   uint64_t seen_version_ = 0;  // Only Step uses these two.
   std::optional<double> due_seconds_;
 };

@@ -117,6 +117,28 @@ TEST_F(Publishing, ARefilledCoordinatorKeepsTheModelWhoseSamplesItLost) {
   EXPECT_THAT(Train()->names(), ElementsAre("bathroom", "bedroom", "kitchen"));
 }
 
+TEST_F(Publishing, TwoCoordinatorsDoNotAnswerEachOthersModelsForEver) {
+  const auto spare = OpenNode({"spare", v1::COORDINATOR}, NewDisk(), clock_);
+  Publisher other(*spare);
+  for (int round = 0; round < 20; ++round) {
+    for (Node* node : {hub_.get(), spare.get()}) ASSERT_OK(Sync(*ada_, *node));
+    publisher_->Step(), other.Step(), clock_.Advance(3);
+  }
+  EXPECT_LE(ListModels(*hub_, {})->models(0).version(), 2);
+  EXPECT_EQ(Answer("bed"), "bedroom");
+}
+
+TEST_F(Publishing, WaitsForTheRestOfALessonAndKeepsItsMethodWhenAnotherFails) {
+  v1::SamplesBlob blob;
+  blob.add_samples()->add_objects("tub");
+  ASSERT_OK(WriteSamples(*ada_, "bathroom", "long", 0, blob, true));
+  ASSERT_OK(Sync(*ada_, *hub_));
+  for (int i = 0; i < 4; ++i) publisher_->Step(), clock_.Advance(3);
+  EXPECT_EQ(ListModels(*hub_, {})->models_size(), 1);
+  EXPECT_ERROR(publisher_->Update(v1::PLACES, "phog"), "has no picture");
+  EXPECT_EQ(Train()->method(), "default");
+}
+
 TEST_F(Publishing, ForgettingAllButOnePlaceWithdrawsTheModel) {
   EXPECT_EQ(Answer("bed"), "bedroom");
   ASSERT_OK(Forget("bedroom"));

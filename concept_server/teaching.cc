@@ -8,6 +8,7 @@
 #include "common/api/model_calls.h"
 #include "common/base/text.h"
 #include "common/base/worker.h"
+#include "common/knowledge/visits.h"
 #include "concept_server/judge.h"
 
 namespace koalition {
@@ -18,6 +19,19 @@ std::vector<LessonPart> Chosen(std::vector<LessonPart> parts, const std::string&
   const bool named = std::ranges::any_of(parts, [&](const LessonPart& part) { return part.body.name() == name; });
   std::erase_if(parts, [&](const LessonPart& part) { return (named ? part.body.name() : part.body.lesson()) != name; });
   return parts;
+}
+
+// A landmark that is added again may well hang elsewhere.
+std::set<RecordId> VisitsOfGone(const Transaction& transaction, const std::set<RecordId>& deleted) {
+  std::map<std::string, bool> stays;
+  for (const LessonPart& part : LessonParts(transaction, v1::LANDMARKS))
+    stays[part.body.name()] |= !deleted.contains(part.id);
+  const auto gone = [&](const std::string& name) { return stays.contains(name) && !stays[name]; };
+  std::set<RecordId> ids;
+  for (const StoredVisit& visit : StoredVisits(transaction)) {
+    if (gone(visit.body.landmark()) || gone(visit.body.edge().from_landmark())) ids.insert(visit.id);
+  }
+  return ids;
 }
 
 }  // namespace
@@ -57,6 +71,7 @@ absl::StatusOr<v1::ListLessonsResponse> DeleteLessons(Node& node, Publisher& pub
                                               " or lesson is called '", request.name(), "'"));
     std::set<RecordId> ids;
     for (const LessonPart& part : parts) ids.insert(part.id);
+    if (request.kind() == v1::LANDMARKS) ids.merge(VisitsOfGone(transaction, ids));
     v1::RetirementBody retirement;
     retirement.set_forgotten(true);
     return Retire(transaction, ids, retirement);

@@ -56,9 +56,7 @@ absl::StatusOr<std::unique_ptr<Agent>> Agent::Start(std::unique_ptr<Node> node, 
       message.mutable_status()->set_address(agent.ListenAddress());
       return message;
     };
-    const auto on_end = [&agent] {
-      if (Pilot* pilot = agent.robot_.pilot()) pilot->LoseContact();
-    };
+    const auto on_end = [&agent] { agent.robot_.LoseContact(); };
     agent.live_dialer_ = DialLive(agent.node(), *agent.options_.server,
                                   {[&agent] { return agent.robot_.TakeNews(); }, report,
                                    [&agent](const v1::LiveReply& reply) { agent.OnReply(reply); }, on_end});

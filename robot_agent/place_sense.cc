@@ -138,7 +138,7 @@ void PlaceSense::StoreLessons() {
     v1::SamplesBlob blob;
     for (size_t i = start; i < std::min(samples.size(), start + kSamplesInPart); ++i)
       *blob.add_samples() = ToProto(samples[i]);
-    status = WriteSamples(node_, lesson.place, lesson.id, lesson.parts++, blob);
+    status = WriteSamples(node_, lesson.place, lesson.id, lesson.parts++, blob, !over);
   }
   lesson.stored += samples.size();
   const std::string text =

@@ -27,7 +27,7 @@ Robot::Robot(std::unique_ptr<Node> node, Path data_folder, std::optional<PilotOp
       learner_(*node_),
       places_(*node_, orders_),
       perception_(*node_, learner_, places_, pilot_.get()),
-      stored_stop_(!node_->Setting(kStoppedSetting).empty()) {
+      stored_stop_(!node_->Setting(kStoppedSetting, "unreadable").empty()) {
   if (pilot_) pilot_->SetStopped(stored_stop_);
 }
 
@@ -51,9 +51,15 @@ v1::LiveReport Robot::Report() {
 }
 
 void Robot::OnReply(const v1::LiveReply& reply) {
+  if (!reply.has_order() || reply.order().has_resume()) stopped_by_coordinator_ = reply.stop();
   if (pilot_ && reply.stop()) pilot_->SetStopped(true);
   if (reply.has_order()) Take(reply.order_id(), reply.order(), reply.expires_seconds());
   if (pilot_) pilot_->Hear(reply);
+}
+
+void Robot::LoseContact() {
+  stopped_by_coordinator_ = false;
+  if (pilot_) pilot_->LoseContact();
 }
 
 void Robot::Take(const std::string& id, const v1::Order& order, double expires_seconds) {
@@ -63,6 +69,10 @@ void Robot::Take(const std::string& id, const v1::Order& order, double expires_s
 absl::Status Robot::Start(const std::string& id, const v1::Order& order, double expires_seconds) {
   const double now = node_->clock().Seconds();
   RETURN_IF_ERROR(Require(order.has_stop() || now < expires_seconds, "the order came too late"));
+  RETURN_IF_ERROR(
+      Require(!order.has_resume() || !stopped_by_coordinator_, "it was stopped at the coordinator; resume it there"));
+  if (const std::lock_guard lock(mutex_); journey_ && !order.has_teach() && !order.has_look())
+    orders_.Finish(std::exchange(journey_, std::nullopt)->id, absl::CancelledError("another order came"));
   if (order.has_teach()) return places_.Teach(id, order.teach().place(), order.teach().seconds());
   if (order.has_cancel()) {
     places_.Cancel(order.cancel().id());
@@ -91,8 +101,7 @@ absl::Status Robot::Start(const std::string& id, const v1::Order& order, double 
     case v1::Order::kGoTo: {
       RETURN_IF_ERROR(CheckName(order.go_to().target()));
       const std::lock_guard lock(mutex_);
-      RETURN_IF_ERROR(Require(!journey_, "it is planning another route"));
-      journey_.emplace(id, order.go_to().target(), expires_seconds);
+      journey_ = {id, order.go_to().target(), expires_seconds};
       return absl::OkStatus();
     }
     case v1::Order::kSurvey: {
@@ -110,16 +119,18 @@ absl::Status Robot::Start(const std::string& id, const v1::Order& order, double 
 void Robot::StartJourney() {
   std::unique_lock lock(mutex_);
   if (!journey_) return;
-  const auto [id, target, expires_seconds] = *std::exchange(journey_, std::nullopt);
+  const Journey journey = *journey_;
   lock.unlock();
-  const absl::Status status = [&, &id = id, &target = target, expires_seconds = expires_seconds] {
-    RETURN_IF_ERROR(Require(pilot_->has_camera(), "it does not know its camera's geometry; see --camera-height"));
-    ASSIGN_OR_RETURN(std::unique_ptr<Behaviour> drive,
-                     PlanGoTo(*node_, target, pilot_->Status().whereabouts().frame(), perception_.fixes()));
-    RETURN_IF_ERROR(Require(node_->clock().Seconds() < expires_seconds, "the order came too late"));
-    return pilot_->Begin(id, std::move(drive));
-  }();
-  if (!status.ok()) orders_.Finish(id, status);
+  absl::StatusOr<std::unique_ptr<Behaviour>> drive =
+      PlanGoTo(*node_, journey.target, pilot_->Status().whereabouts().frame(), perception_.fixes());
+  lock.lock();
+  if (!journey_ || journey_->id != journey.id) return;
+  journey_.reset();
+  absl::Status status = Require(pilot_->has_camera(), "it does not know its camera's geometry; see --camera-height");
+  status.Update(drive.status());
+  status.Update(Require(node_->clock().Seconds() < journey.expires_seconds, "the order came too late"));
+  if (status.ok()) status = pilot_->Begin(journey.id, *std::move(drive));
+  if (!status.ok()) orders_.Finish(journey.id, status);
 }
 
 void Robot::SettleOrders() {

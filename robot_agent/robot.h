@@ -24,6 +24,7 @@ class Robot {
   // Its end of the Live stream. OnReply never waits for the disk.
   v1::LiveReport Report();
   void OnReply(const v1::LiveReply& reply);
+  void LoseContact();
   bool TakeNews() { return orders_.TakeNews(); }
 
   // Takes an order that is good until that time on the node's clock.
@@ -41,6 +42,11 @@ class Robot {
  private:
   absl::Status Start(const std::string& id, const v1::Order& order, double expires_seconds);
 
+  struct Journey {
+    std::string id;
+    std::string target;
+    double expires_seconds;
+  };
   void StartJourney();
 
   const std::unique_ptr<Node> node_;
@@ -54,8 +60,8 @@ class Robot {
 
   std::mutex mutex_;
   std::vector<std::pair<std::string, bool>> unsettled_;  // Orders, and whether each is a stop.
-  std::optional<std::tuple<std::string, std::string, double>>
-      journey_;       // A GoTo's id, target and expiry, until it is planned.
+  std::optional<Journey> journey_;                       // Until it is planned.
+  std::atomic<bool> stopped_by_coordinator_ = false;
   bool stored_stop_;  // Only SettleOrders uses it.
 };
 

@@ -64,6 +64,7 @@ absl::StatusOr<v1::LandmarkMap> GetMap(Node& node, const v1::GetMapRequest& requ
     return MapOf(transaction, visits = StoredVisits(transaction));
   }));
   std::map<std::string, const StoredVisit*> latest;
+  std::ranges::stable_sort(visits, {}, &StoredVisit::wall_millis);
   for (const StoredVisit& visit : visits) latest[visit.body.landmark()] = &visit;
   v1::LandmarkMap message = ToProto(map);
   for (v1::LandmarkMap::Landmark& landmark : *message.mutable_landmarks()) {

@@ -70,10 +70,11 @@ absl::Status WriteLessonPart(Transaction& transaction, v1::LessonBody body, cons
   const bool coordinator = journal.author().role == v1::COORDINATOR;
   for (const RecordId& user : journal.blobs().Users(Sha256(blob))) {
     const std::optional<Entry> entry = journal.Get(user);
+    if (!entry || entry->record.kind() != v1::Record::LESSON || entry->record.coordinators_only() != coordinator)
+      continue;
+    const auto other = Parsed<v1::LessonBody>(entry->record.body());
     // Its blob may have been lost with a disk.
-    if (entry && entry->record.kind() == v1::Record::LESSON && entry->record.coordinators_only() == coordinator &&
-        Parsed<v1::LessonBody>(entry->record.body()).name() == body.name())
-      return journal.ReceiveBlob(blob);
+    if (other.name() == body.name() && other.lesson() == body.lesson()) return journal.ReceiveBlob(blob);
   }
   const bool adopted = !body.teacher().empty();
   RETURN_IF_ERROR(Require(adopted || transaction.tables.OfKind(v1::Record::LESSON).size() < kMaxLessonParts,
@@ -84,12 +85,13 @@ absl::Status WriteLessonPart(Transaction& transaction, v1::LessonBody body, cons
 }
 
 absl::Status WriteSamples(Node& node, const std::string& place, const std::string& lesson, uint32_t part,
-                          const v1::SamplesBlob& samples) {
+                          const v1::SamplesBlob& samples, bool more) {
   v1::LessonBody body;
   body.set_kind(v1::PLACES);
   body.set_name(place);
   body.set_lesson(lesson);
   body.set_part(part);
+  body.set_more(more);
   body.set_samples(samples.samples_size());
   return node.Transact(
       [&](Transaction& transaction) { return WriteLessonPart(transaction, body, samples.SerializeAsString()); });

@@ -28,11 +28,11 @@ struct LessonPart {
 // By name, lesson and part.
 std::vector<LessonPart> LessonParts(const Transaction& transaction, v1::ModelKind kind);
 
-// Does nothing if this node has that blob under that name already.
+// Does nothing if this node has that part of that lesson already.
 absl::Status WriteLessonPart(Transaction& transaction, v1::LessonBody body, const std::string& blob);
 
 // The same, for samples of a place.
 absl::Status WriteSamples(Node& node, const std::string& place, const std::string& lesson, uint32_t part,
-                          const v1::SamplesBlob& samples);
+                          const v1::SamplesBlob& samples, bool more = false);
 
 }  // namespace koalition

@@ -29,6 +29,10 @@ absl::StatusOr<std::shared_ptr<const LoadedLandmarks>> LoadLandmarks(const Store
   for (const std::string& blob : blobs) {
     ASSIGN_OR_RETURN(views.emplace_back(), DecodeLandmark(blob));
   }
+  for (LandmarkView& view : views) {
+    for (const LandmarkView& other : views)
+      view.width_meters = view.width_meters == 0 && other.name == view.name ? other.width_meters : view.width_meters;
+  }
   return std::shared_ptr<const LoadedLandmarks>(
       new LoadedLandmarks{stored.id, stored.body.version(), LandmarkFinder(std::move(views))});
 }

@@ -147,8 +147,8 @@ std::shared_ptr<void> Node::Subscribe(std::function<void()> listener) {
           }};
 }
 
-std::string Node::Setting(const std::string& name) {
-  return Read([&](Transaction&) { return store_->Get(kSetting + name).value_or(""); }).value_or("");
+std::string Node::Setting(const std::string& name, const std::string& if_unreadable) {
+  return Read([&](Transaction&) { return store_->Get(kSetting + name).value_or(""); }).value_or(if_unreadable);
 }
 
 absl::Status Node::SetSetting(const std::string& name, const std::string& value) {

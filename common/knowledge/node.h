@@ -60,7 +60,7 @@ class Node : public Replica {
   absl::StatusOr<uint64_t> Verify();
 
   // A small value of this node's own, which is no record. Setting it to what it is writes nothing.
-  std::string Setting(const std::string& name);
+  std::string Setting(const std::string& name, const std::string& if_unreadable = "");
   absl::Status SetSetting(const std::string& name, const std::string& value);
 
   // Why the latest write failed, until one succeeds.

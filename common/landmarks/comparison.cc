@@ -107,7 +107,8 @@ float PixelResidual(const Level& level, const Scene& scene, const cv::Matx33d& h
     for (const Pixel& pixel : std::span(pixels).first(kept)) errors += pixel.error + 4;
     residual = std::sqrt(errors / spread) / gain;
   }
-  return std::min(residual, 2.0F);
+  // With no colour to go by, more things fit.
+  return std::min(residual * (scene.colourless() ? 1.3F : 1), 2.0F);
 }
 
 Likeness CompareAligned(const Level& level, const Scene& scene, const cv::Matx33d& homography) {

@@ -69,7 +69,7 @@ EdgeSearch::EdgeSearch(const cv::Mat& grey) {
 
 void EdgeSearch::Propose(const LandmarkView& view, const EdgeModel& model, std::vector<Sight>& guesses) const {
   constexpr double kLeastShare = 0.55;
-  constexpr size_t kMaxGuesses = 4;
+  constexpr size_t kMaxGuesses = 7;
   const double most = 4.0 * static_cast<double>(model.edges.size());
   std::vector<Sight> found;
   for (const Size& size : sizes_) {
@@ -77,7 +77,7 @@ void EdgeSearch::Propose(const LandmarkView& view, const EdgeModel& model, std::
     if (places.empty() || model.edges.empty()) break;
     cv::Mat1b sums = cv::Mat1b::zeros(places);
     for (const auto& [at, direction] : model.edges) sums += size.support[direction](cv::Rect(at, places));
-    for (size_t i = 0; i < kMaxGuesses; ++i) {
+    for (size_t i = 0; i < 3; ++i) {
       double sum = 0;
       cv::Point at;
       cv::minMaxLoc(sums, nullptr, &sum, nullptr, &at);
@@ -86,7 +86,7 @@ void EdgeSearch::Propose(const LandmarkView& view, const EdgeModel& model, std::
       sums(cv::Rect(at - cv::Point(model.size / 2), model.size) & cv::Rect({}, places)) = 0;
     }
   }
-  KeepBest(found, kMaxGuesses);
+  KeepBest(found, kMaxGuesses, 1.5);
   guesses.insert(guesses.end(), found.begin(), found.end());
 }
 

@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "common/vision/float_vectors.h"
+
 namespace koalition {
 
 namespace {
@@ -68,35 +70,66 @@ cv::Mat Scaled(const cv::Mat& picture, cv::Size size) {
   return scaled;
 }
 
-}  // namespace
-
-FeatureSearch::FeatureSearch(const cv::Mat& picture, double scale)
-    : size_(cvCeil(picture.cols * scale), cvCeil(picture.rows * scale)),
-      keypoints_(DetectKeypoints(Scaled(picture, size_), {}, kMaxKeypoints)),
-      search_(Roots(keypoints_)),
-      to_picture_(Scaling(size_, picture.size())) {}
-
-std::vector<uint8_t> FeatureSearch::Roots(const Keypoints& keypoints) {
-  std::vector<uint8_t> roots;
-  roots.reserve(keypoints.descriptors.size());
-  for (size_t i = 0; i < keypoints.size(); ++i) {
+cv::Mat1f Roots(const Keypoints& keypoints) {
+  cv::Mat1f roots(static_cast<int>(keypoints.size()), kRowBytes);
+  for (int i = 0; i < roots.rows; ++i) {
     const std::span<const uint8_t> values = keypoints.descriptor(i);
     const float scale = 512 * 512 / std::accumulate(values.begin(), values.end(), 1.0F);
-    for (const uint8_t value : values)
-      roots.push_back(cv::saturate_cast<uint8_t>(std::sqrt(scale * static_cast<float>(value))));
+    std::ranges::transform(values, roots[i], [&](float value) { return std::sqrt(scale * value); });
   }
   return roots;
 }
 
-void FeatureSearch::Propose(const LandmarkView& view, const std::vector<uint8_t>& roots,
+}  // namespace
+
+FeatureIndex::FeatureIndex(const std::vector<LandmarkView>& views) : mean_(1, kRowBytes, 0.0F) {
+  cv::Mat1f products(kRowBytes, kRowBytes, 0.0F);
+  double count = 1e-6;
+  for (const LandmarkView& view : views) {
+    const cv::Mat1f roots = Roots(view.keypoints);
+    if (roots.empty()) continue;
+    products += Multiply(roots.t(), roots);
+    mean_ += Multiply(cv::Mat1f(1, roots.rows, 1.0F), roots);
+    count += roots.rows;
+  }
+  mean_ /= count;
+  cv::Mat1f variances;
+  cv::eigen(products / count - Multiply(mean_.t(), mean_), variances, axes_);
+  axes_ = axes_.rowRange(0, kComponents).t() / 2;  // So that they fit in a byte.
+  for (const LandmarkView& view : views) views_.push_back(Prepare(view.keypoints));
+}
+
+FeatureIndex::Rows FeatureIndex::Prepare(const Keypoints& keypoints) const {
+  Rows rows{std::vector<uint8_t>(keypoints.descriptors.size()), std::vector<uint8_t>(keypoints.descriptors.size())};
+  const cv::Mat1f roots = Roots(keypoints);
+  if (roots.empty()) return rows;
+  roots.convertTo(cv::Mat(roots.size(), CV_8U, rows.roots.data()), CV_8U);
+  Multiply(roots - cv::repeat(mean_, roots.rows, 1), axes_)
+      .convertTo(cv::Mat(roots.rows, kComponents, CV_8U, rows.components.data(), kRowBytes), CV_8U, 1, 128);
+  return rows;
+}
+
+FeatureSearch::FeatureSearch(const cv::Mat& picture, double scale, const FeatureIndex& index)
+    : size_(cvCeil(picture.cols * scale), cvCeil(picture.rows * scale)),
+      keypoints_(DetectKeypoints(Scaled(picture, size_), {}, kMaxKeypoints)),
+      rows_(index.Prepare(keypoints_)),
+      search_(rows_.components, FeatureIndex::kComponents),
+      to_picture_(Scaling(size_, picture.size())) {}
+
+void FeatureSearch::Propose(const LandmarkView& view, const FeatureIndex::Rows& known,
                             std::vector<Sight>& guesses) const {
   std::vector<Pair> pairs;
-  const std::vector<Neighbours> nearest = search_.Scan(roots);
+  const std::vector<Neighbours> nearest = search_.Scan(known.components);
   for (size_t i = 0; i < nearest.size(); ++i) {
-    if (nearest[i].first > kMaxDistance) continue;
+    if (nearest[i].first > kMaxDistance / 4) continue;
+    const auto row = [](const FeatureIndex::Rows& rows, size_t index) {
+      return std::span(rows.roots).subspan(index * kRowBytes, kRowBytes);
+    };
+    const int distance = SquaredDistance(row(rows_, i), row(known, nearest[i].index));
+    if (distance > kMaxDistance) continue;
     const cv::Point2f axis = keypoints_.axes[i];
     pairs.push_back({view.keypoints.points[nearest[i].index], keypoints_.points[i],
-                     cv::Matx22f(axis.x, -axis.y, axis.y, axis.x) * view.frames[nearest[i].index], nearest[i].first});
+                     cv::Matx22f(axis.x, -axis.y, axis.y, axis.x) * view.frames[nearest[i].index], distance});
   }
   std::ranges::sort(pairs, {}, &Pair::distance);
   std::vector<Pair> agreeing;

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "common/landmarks/edge_search.h"
-#include "common/landmarks/feature_search.h"
 #include "common/landmarks/svalr.h"
 #include "common/landmarks/verdict.h"
 #include "common/vision/image_io.h"
@@ -24,12 +23,10 @@ constexpr double kSearchedPixels = 32'000;  // Or a quarter of the picture's, if
 constexpr std::array<double, 4> kLevelAreas = {900, 2500, 9000, 40'000};
 constexpr size_t kTexturedFrom = 200;  // Features, over all of a view's angles.
 
-double Area(const Sight& sight) { return cv::contourArea(sight.Outline(), true); }
-
 // Not mirrored, folded, squashed flat, tiny or vast.
 bool IsPlausible(const Sight& sight, cv::Size scene) {
   const std::vector<cv::Point2f> outline = sight.Outline();
-  const double area = Area(sight);
+  const double area = sight.Area();
   const cv::Size own = sight.view->cutout.mask.size();
   const double stretch =
       cv::arcLength(outline, true) / std::sqrt(area) / (2 * (own.width + own.height) / std::sqrt(own.area()));
@@ -39,7 +36,7 @@ bool IsPlausible(const Sight& sight, cv::Size scene) {
 }  // namespace
 
 struct LandmarkFinder::Prepared {
-  explicit Prepared(const LandmarkView& view) : roots(FeatureSearch::Roots(view.keypoints)), svalr(view) {
+  explicit Prepared(const LandmarkView& view) : svalr(view) {
     for (const double area : kLevelAreas) {
       if (levels.size() < 2 || area < 1.5 * static_cast<double>(view.cutout.mask.total()))
         levels.emplace_back(view.cutout, area);
@@ -50,23 +47,30 @@ struct LandmarkFinder::Prepared {
   // Compares at the finest size that the scene has the pixels for, short of the last.
   std::optional<Candidate> Examine(const Sight& guess, bool by_edges, const Scene& scene) const {
     Candidate candidate{guess, by_edges ? 0 : static_cast<int>(guess.score)};
-    const size_t last = Area(guess) > 0.5 * kLevelAreas[2] && levels.size() > 2 ? 2 : 1;
+    const size_t last = guess.Area() > 0.5 * kLevelAreas[2] && levels.size() > 2 ? 2 : 1;
     for (size_t i = by_edges || last == 1 ? 0 : 1; i <= last; ++i) {
-      candidate.sight.homography = levels[i].Align(scene, candidate.sight.homography, i > 0);
-      if (!IsPlausible(candidate.sight, scene.grey().size())) return std::nullopt;
+      Sight aligned = candidate.sight;
+      aligned.homography = levels[i].Align(scene, aligned.homography, i > 0);
+      if (!IsPlausible(aligned, scene.grey().size())) return std::nullopt;
+      // A few edges are easily drawn to those of whatever hides them.
+      const std::optional<float> residual =
+          edges ? std::optional(PixelResidual(levels[0], scene, aligned.homography)) : std::nullopt;
+      if (!candidate.residual || residual < candidate.residual)
+        candidate.sight = aligned, candidate.residual = residual;
+      if (candidate.residual > 0.5F) return std::nullopt;
     }
     // An arrow that is turned is another sign.
     const std::vector<cv::Point2f> corners = candidate.sight.Outline();
     const cv::Point2f down = corners[3] + corners[2] - corners[1] - corners[0];
     if (edges && down.y < 1.5 * std::abs(down.x)) return std::nullopt;
     candidate.likeness = CompareAligned(levels[last], scene, candidate.sight.homography);
-    if (edges) candidate.residual = PixelResidual(levels[0], scene, candidate.sight.homography);
+
     return candidate;
   }
 
   // Makes a large landmark's outline exact. Strong perspective takes several rounds, from coarse to fine.
   void Polish(const Scene& scene, Sight& sight) const {
-    if (levels.size() < kLevelAreas.size() || Area(sight) < kLevelAreas[2]) return;
+    if (levels.size() < kLevelAreas.size() || sight.Area() < kLevelAreas[2]) return;
     const auto matched = [&](const Sight& each) {
       return CompareAligned(levels[3], scene, each.homography).Count(Likeness::kMatched);
     };
@@ -80,14 +84,13 @@ struct LandmarkFinder::Prepared {
     }
   }
 
-  std::vector<uint8_t> roots;
   Svalr svalr;
   std::vector<Level> levels;
   std::optional<EdgeModel> edges;
 };
 
 LandmarkFinder::LandmarkFinder(std::vector<LandmarkView> views)
-    : views_(std::move(views)), prepared_(views_.begin(), views_.end()) {}
+    : views_(std::move(views)), index_(views_), prepared_(views_.begin(), views_.end()) {}
 
 LandmarkFinder::~LandmarkFinder() = default;
 
@@ -95,8 +98,8 @@ std::vector<Sight> LandmarkFinder::FindByDefault(const cv::Mat& picture, double 
   const Scene scene(picture);
   const auto prepared = [&](const Sight& sight) -> const Prepared& { return prepared_[sight.view - views_.data()]; };
   std::vector<Sight> guesses;
-  const FeatureSearch search(scene.grey(), scale);
-  for (size_t i = 0; i < views_.size(); ++i) search.Propose(views_[i], prepared_[i].roots, guesses);
+  const FeatureSearch search(scene.grey(), scale, index_);
+  for (size_t i = 0; i < views_.size(); ++i) search.Propose(views_[i], index_.of(i), guesses);
   std::erase_if(guesses, [&](const Sight& guess) { return !IsPlausible(guess, picture.size()); });
   std::ranges::stable_sort(guesses, std::greater(), &Sight::score);
   // Past the first few, only strong guesses are worth a look, and only a few in any one place.

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "common/landmarks/landmark.h"
+#include "common/landmarks/feature_search.h"
 
 namespace koalition {
 
@@ -28,6 +28,7 @@ class LandmarkFinder {
   std::vector<Sight> FindByDefault(const cv::Mat& picture, double scale) const;
 
   const std::vector<LandmarkView> views_;
+  const FeatureIndex index_;
   std::vector<Prepared> prepared_;
 };
 

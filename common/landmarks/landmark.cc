@@ -103,19 +103,21 @@ std::vector<cv::Point2f> Sight::Outline() const {
   return corners;
 }
 
-void KeepBest(std::vector<Sight>& sights, size_t count) {
+double Sight::Area() const { return cv::contourArea(Outline(), true); }
+
+void KeepBest(std::vector<Sight>& sights, size_t count, double factor) {
   std::ranges::stable_sort(sights, std::greater(), &Sight::score);
   for (const Sight& sight : std::exchange(sights, {})) {
-    if (sights.size() < count &&
-        std::ranges::none_of(sights, [&](const Sight& better) { return Overlap(sight, better); }))
+    if (sights.size() < count && std::ranges::none_of(sights, [&](const Sight& better) {
+          return std::abs(std::log(sight.Area() / better.Area())) < std::log(factor) && Overlap(sight, better);
+        }))
       sights.push_back(sight);
   }
 }
 
 bool Overlap(const Sight& a, const Sight& b) {
   std::vector<cv::Point2f> shared;
-  return cv::intersectConvexConvex(a.Outline(), b.Outline(), shared) >
-         0.55 * std::min(cv::contourArea(a.Outline()), cv::contourArea(b.Outline()));
+  return cv::intersectConvexConvex(a.Outline(), b.Outline(), shared) > 0.55 * std::min(a.Area(), b.Area());
 }
 
 }  // namespace koalition

@@ -41,13 +41,14 @@ struct Sight {
 
   // The cut-out's corners, clockwise from the top left.
   std::vector<cv::Point2f> Outline() const;
+  double Area() const;  // Negative if it is mirrored.
 };
 
 // Whether most of one lies in the other.
 bool Overlap(const Sight& a, const Sight& b);
 
-// Sorts by score, and keeps at most `count` that overlap no better one.
-void KeepBest(std::vector<Sight>& sights, size_t count);
+// Sorts by score, and keeps at most `count` that overlap no better one whose area is within a factor of theirs.
+void KeepBest(std::vector<Sight>& sights, size_t count, double factor = INFINITY);
 
 // Maps the pixels of a picture to those of a copy that is scaled by these factors.
 inline cv::Matx33d Scaling(double x, double y) { return {x, 0, (x - 1) / 2, 0, y, (y - 1) / 2, 0, 0, 1}; }

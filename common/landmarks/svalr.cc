@@ -32,7 +32,7 @@ cv::Mat1f Prewitt(const cv::Mat& grey, cv::Size size) {
 
 cv::Mat1i CountSignificant(const cv::Mat1f& edges, float significance) {
   cv::Mat1i sums;
-  cv::integral((edges > significance) / 255, sums);
+  cv::integral((edges > significance) & 1, sums);
   return sums;
 }
 
@@ -42,19 +42,19 @@ int CountIn(const cv::Mat1i& sums, const cv::Rect& box) {
 
 }  // namespace
 
-// The paper does not say how to choose the unique regions. These are the four densest that lie apart from each other.
+// The paper does not say how to choose the unique regions. These are the eight densest that lie apart from each other.
 Svalr::Svalr(const LandmarkView& view) : view_(&view), memory_(Prewitt(Grey(view.cutout.picture), {kSide, kSide})) {
   significance_ = 0.2F * static_cast<float>(cv::norm(memory_, cv::NORM_INF));
   const cv::Mat1i counts = CountSignificant(memory_, significance_);
   const cv::Rect whole(0, 0, kSide, kSide);
   cv::Mat1f density;
   cv::boxFilter(memory_, density, -1, {6, 6}, {0, 0}, false, cv::BORDER_CONSTANT);
-  for (int i = 0; i < 4; ++i) {
+  for (int i = 0; i < 8; ++i) {
     cv::Point at;
     cv::minMaxLoc(density, nullptr, nullptr, nullptr, &at);
     const cv::Rect region = cv::Rect(at, cv::Size(6, 6)) & whole;
     signature_.emplace_back(Grown(region, 1) & whole, CountIn(counts, region));
-    density(Grown(region, 10) & whole) = 0;
+    density(Grown(region, 7) & whole) = 0;
   }
   signature_.emplace_back(whole, CountIn(counts, whole) / 2);
 

@@ -74,6 +74,7 @@ void LearnShares(const std::vector<Example>& examples, ModelParts& parts) {
   parts.objects.resize(std::min(kMaxObjects, parts.objects.size()));
   std::ranges::sort(parts.objects);
   const Features features = CountAll(examples, parts);
+  if (features.examples.empty()) return parts.objects.clear();  // Training is being given up.
   parts.matrices["shares"] = Shares(examples, features, features.AllRows(), parts.places.size());
 }
 

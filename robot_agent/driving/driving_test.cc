@@ -123,6 +123,32 @@ TEST_F(Driving, AStopIsConfirmedByTheBaseAndOutlastsARestart) {
   EXPECT_TRUE(MovesNext());
 }
 
+TEST_F(Driving, ATaskEndsWhileTheRobotIsHeldForLong) {
+  Start("");
+  Run(1);
+  ASSERT_OK(robot_->pilot()->Begin("task", MakePattern(Pattern::kRandom, true)));
+  Run(2, false);
+  EXPECT_TRUE(MovesNext());
+  Run(12, false);
+  EXPECT_FALSE(MovesNext());
+  EXPECT_EQ(Answer(), "it may not move: the camera gives no frames");
+}
+
+TEST_F(Driving, OnlyTheCoordinatorLiftsItsOwnStopWhileInContact) {
+  Start("circles");
+  v1::LiveReply reply;
+  reply.set_stop(true);
+  robot_->OnReply(reply);
+  Give("resume");
+  EXPECT_THAT(Answer(), testing::HasSubstr("coordinator"));
+  EXPECT_FALSE(MovesNext());
+  reply = {};
+  reply.mutable_order()->mutable_resume();
+  reply.set_expires_seconds(99);
+  robot_->OnReply(reply);
+  EXPECT_TRUE(MovesNext());
+}
+
 TEST_F(Driving, ExploresOnlyForAWhileOutOfContact) {
   Start("circles", 20);
   EXPECT_TRUE(Run(2).IsStill());

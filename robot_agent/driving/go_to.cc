@@ -20,6 +20,8 @@ namespace {
 
 constexpr double kSearchSeconds = 120;
 constexpr double kLookSeconds = 1.2;
+constexpr double kGraceSeconds = 120;  // Past a leg's time, to look round or to go on beyond its landmark.
+constexpr double kNearEnoughMeters = 0.3;
 
 // Turns once round, slowly enough for the camera; then goes a little way, and turns again.
 class Search {
@@ -62,6 +64,9 @@ class GoTo : public Behaviour {
     if (outcome_) return std::nullopt;
     for (const Fixes::Fix& fix : fixes_.After(taken_)) Take(fix, situation);
     if (!anchor_) return Relocalise(situation);
+    if (!deadline_seconds_) StartLeg(situation);
+    if (situation.seconds > *deadline_seconds_ + kGraceSeconds)
+      return End(absl::DeadlineExceededError("it is stuck on the way to " + destination_.title));
     if (arrived_) return GoBeyond(situation);
     return looking_since_ ? Look(situation) : FollowEdge(situation);
   }
@@ -104,6 +109,13 @@ class GoTo : public Behaviour {
 
   Velocity End(absl::StatusOr<std::string> outcome) { return outcome_ = std::move(outcome), Velocity(); }
 
+  Velocity Arrive(const std::string& where, double miss_meters) {
+    if (miss_meters <= kNearEnoughMeters)
+      return End(cv::format("arrived at %s, %.2f m from the spot", where.c_str(), miss_meters));
+    return End(absl::UnavailableError(
+        cv::format("it got no nearer than %.2f m to the spot at %s", miss_meters, where.c_str())));
+  }
+
   Velocity Relocalise(const Situation& situation) {
     activity_ = "looking for a landmark";
     if (!search_) search_.emplace();
@@ -126,7 +138,7 @@ class GoTo : public Behaviour {
   Velocity FollowEdge(const Situation& situation) {
     const Point target = NextPose().Then(kBeforeLandmark).at;
     const std::optional<Velocity> velocity = DriveTo(situation, target);
-    if (velocity && situation.seconds < deadline_seconds_) {
+    if (velocity && situation.seconds < *deadline_seconds_) {
       const bool detour =
           velocity->forward < 0 || static_cast<double>(navigator_.way().size()) * FloorMap::kCellMeters >
                                        1.5 * Length(target - situation.pose.at) + 1;
@@ -147,8 +159,7 @@ class GoTo : public Behaviour {
     if (std::exchange(confirmed_, false)) {
       const double miss = Length(NextPose().Then(kBeforeLandmark).at - situation.pose.at);
       arrived_ = miss < 0.15 || ++corrections_ > 3;
-      if (arrived_ && !destination_.beyond)
-        return End(cv::format("arrived at %s, %.2f m from the spot before it", NextName().c_str(), miss));
+      if (arrived_ && !destination_.beyond) return Arrive(NextName(), miss);
       return StartLeg(situation), Velocity();
     }
     const double angle = situation.pose.TurnTo(NextPose().at);
@@ -172,7 +183,9 @@ class GoTo : public Behaviour {
       if (!navigator_.arrived()) return End(absl::UnavailableError("the way to " + destination_.title + " is blocked"));
     }
     const double angle = Wrapped(target.heading - situation.pose.heading);
-    return std::abs(angle) > 0.1 ? situation.Turn(angle) : End("arrived where " + destination_.title + " was seen");
+    return std::abs(angle) > 0.1
+               ? situation.Turn(angle)
+               : Arrive("where " + destination_.title + " was seen", Length(target.at - situation.pose.at));
   }
 
   const TopologicalMap map_;
@@ -187,7 +200,7 @@ class GoTo : public Behaviour {
   std::optional<Search> search_;
   std::optional<double> looking_since_;
   std::optional<double> lost_seconds_;
-  double deadline_seconds_ = 0;
+  std::optional<double> deadline_seconds_;
   bool confirmed_ = false;  // It has seen the last landmark from where it stands.
   bool arrived_ = false;
   bool strayed_ = false;

@@ -21,6 +21,8 @@ Pilot::Pilot(PilotOptions options, const Clock& clock, OrderBook& orders)
 Velocity Pilot::Step(const absl::StatusOr<BaseReading>& reading) {
   const std::lock_guard lock(mutex_);
   const double now = clock_.Seconds();
+  constexpr double kMaxHeldSeconds = 10;
+  constexpr double kMaxThinkingSeconds = 0.1;
   const double seconds = std::min(now - std::exchange(stepped_seconds_, now), kSpeedHoldsSeconds);
   if (now > heard_seconds_.value_or(0) + 3) teammates_.clear();
   if (reading.ok()) {
@@ -30,6 +32,9 @@ Velocity Pilot::Step(const absl::StatusOr<BaseReading>& reading) {
   activity_ = "standing still";
   goal_.reset();
   hold_ = holds_.Check(reading, stopped_, now);
+  // Nobody expects a robot to set off when its cable is plugged back in, hours later.
+  if (hold_.empty()) free_seconds_ = now;
+  if (now > free_seconds_ + kMaxHeldSeconds) EndTask(absl::UnavailableError("it may not move: " + hold_));
   if (!hold_.empty()) return {};
   const Situation situation{driven_seconds_ += seconds,
                             localizer_.whereabouts().robot,
@@ -40,6 +45,7 @@ Velocity Pilot::Step(const absl::StatusOr<BaseReading>& reading) {
                             counts_,
                             random_};
   const Allowed allowed = Restrain(Choose(situation, now).value_or(Velocity()), *reading, options_.limits);
+  if (clock_.Seconds() > now + kMaxThinkingSeconds) return {};  // The reading is too old to drive on.
   bump_ = allowed.bump;
   still_ &= allowed.velocity.IsStill();
   return allowed.velocity;

@@ -109,6 +109,7 @@ class Pilot {
   std::optional<double> volts_;
   Bump bump_ = Bump::kNone;
   double stepped_seconds_ = 0;
+  double free_seconds_ = 0;
   double driven_seconds_ = 0;
   std::optional<double> heard_seconds_;
 
