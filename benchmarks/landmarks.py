@@ -147,7 +147,7 @@ def signs(data: Path, work: Path, seed: int) -> None:
     )
     print(
         f"pre-attention: {(time.monotonic() - start) / seconds:.1f} times as fast,",
-        f"with the same finds in {same} of {len(paths)} frames"
+        f"with the same finds in {same} of {len(paths)} frames",
     )
 
 

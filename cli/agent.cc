@@ -4,6 +4,7 @@
 #include "absl/strings/str_split.h"
 #include "cli/base_flags.h"
 #include "cli/commands.h"
+#include "cli/http_flags.h"
 #include "cli/output.h"
 #include "cli/signals.h"
 #include "cli/target.h"
@@ -17,10 +18,12 @@ namespace {
 
 struct Flags {
   NodeFlags node;
+  HttpFlags http;
   BaseFlags base;
   DrivingFlags driving;
   std::string name;
   std::string source;
+  std::string topic;
   std::string server;
   std::string listen;
   std::vector<std::string> peers;
@@ -99,7 +102,7 @@ absl::Status RunAgent(const Command& command, Flags& flags) {
   RETURN_IF_ERROR(Annotator::CheckSpares(flags.annotate, flags.source));
   std::unique_ptr<FrameSource> source;
   if (!flags.source.empty()) {
-    ASSIGN_OR_RETURN(source, OpenSource(flags.source, flags.fps));
+    ASSIGN_OR_RETURN(source, OpenSource(flags.source, flags.fps, flags.topic));
   }
   ASSIGN_OR_RETURN(auto node, flags.node.Open(v1::ROBOT, flags.name));
   if (flags.base.given()) {
@@ -109,6 +112,7 @@ absl::Status RunAgent(const Command& command, Flags& flags) {
   ASSIGN_OR_RETURN(const auto agent, Agent::Start(std::move(node), options));
   if (flags.base.given()) RETURN_IF_ERROR(MarkStart(agent->node()));
   if (options.listen) PrintOutcome(command, "listening on " + agent->address().ToString());
+  ASSIGN_OR_RETURN(const auto http, flags.http.Start(command, agent->node(), agent->api()));
   if (flags.share == "online") agent->Share();
   RETURN_IF_ERROR(Watch(command, flags, *agent, *source));
   if (!StopRequested()) agent->Share();
@@ -134,13 +138,16 @@ void AddAgent(Command& program) {
                   "koalition agent --name ada --data-dir ada --source /dev/video0 --server localhost:7421");
   auto& flags = command.Keep<Flags>();
   command.Option("--name", "NAME", flags.name, "The robot's name (required, unless --certs gives it)");
-  command.Option("--source", "SOURCE", flags.source,
-                 "/dev/videoN, rtsp://..., - for MJPEG on standard input, a video, or a folder (required, unless the "
-                 "base is simulated)");
+  command.Option(
+      "--source", "SOURCE", flags.source,
+      "/dev/videoN, rtsp://..., - for MJPEG on standard input, a video, a folder, or a ROS 2 bag (required, unless the "
+      "base is simulated)");
+  command.Option("--topic", "TOPIC", flags.topic, "Of a bag that has several of images");
   flags.node.AddTo(command);
   command.Option("--server", "HOST:PORT", flags.server, "The coordinator; the agent also works without one");
   command.Option("--listen", "HOST:PORT", flags.listen, "Serve peers and queries here");
   command.Option("--peer", "HOST:PORT", flags.peers, "Also sync with these agents");
+  flags.http.AddTo(command);
   flags.node.AddCertificates(command);
   command.Choice("--share", {"online", "offline"}, flags.share, "Share at once, or when the source has ended");
   command.Flag("--exit-when-synced", flags.exit_when_synced,

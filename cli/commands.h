@@ -14,6 +14,8 @@ void AddDemo(Command& program);
 void AddLearn(Command& program);
 void AddRecognize(Command& program);
 void AddRobotCommands(Command& robots);
+void AddTokenCommands(Command& tokens);
+void AddExport(Command& program);
 void AddWhere(Command& program);
 void AddPlaceTeaching(Command& places);
 void AddPlaceQuestions(Command& places);

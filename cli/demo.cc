@@ -2,7 +2,9 @@
 
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
+#include "cli/http_flags.h"
 #include "cli/output.h"
+#include "cli/signals.h"
 #include "cli/target.h"
 #include "common/vision/image_io.h"
 
@@ -12,6 +14,8 @@ namespace {
 struct Flags {
   NodeFlags node;
   uint32_t seed = 1;
+  HttpFlags http;
+  bool serve = false;
   std::string picture = "koalition-demo.jpg";
 };
 
@@ -38,6 +42,15 @@ absl::Status Demo(const Command& command, Flags& flags) {
   RETURN_IF_ERROR(WriteImage(flags.picture, result.picture));
   PrintOutcome(command, absl::StrCat(result.counts.objects(), " objects became ", result.concepts, " concepts; see ",
                                      flags.picture));
+  if (!flags.serve) return absl::OkStatus();
+
+  CatchStopSignals();
+  ASSIGN_OR_RETURN(node, flags.node.Open(v1::COORDINATOR));
+  ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Start(std::move(node), {.data_folder = flags.node.data_dir,
+                                                                                .listen = {"127.0.0.1", 0}}));
+  if (flags.http.address.empty()) flags.http.address = "127.0.0.1:0";
+  ASSIGN_OR_RETURN(const auto http, flags.http.Start(command, coordinator->node(), coordinator->api()));
+  while (!StopRequested()) SleepSeconds(0.1);
   return absl::OkStatus();
 }
 
@@ -49,6 +62,8 @@ void AddDemo(Command& program) {
   auto& flags = command.Keep<Flags>();
   command.Option("--seed", "N", flags.seed, "Chooses the building, the objects and the cameras");
   command.Option("--picture", "FILE", flags.picture, "Where to draw the map and the concepts");
+  command.Flag("--serve", flags.serve, "Then serve the dashboard, until interrupted");
+  flags.http.AddTo(command);
   flags.node.AddTo(command, Command::kOptional);
   command.Run([&] { return Demo(command, flags); });
 }

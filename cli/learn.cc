@@ -13,6 +13,7 @@ struct Flags {
   NodeFlags node;
   std::vector<std::string> recordings;
   std::string annotate;
+  std::string topic;
   double fps = kDefaultFramesPerSecond;
 };
 
@@ -34,7 +35,7 @@ absl::StatusOr<std::vector<LocalTeam::Robot>> Robots(const Flags& flags) {
   for (const std::string& recording : flags.recordings) {
     LocalTeam::Robot& robot = robots.emplace_back(LocalTeam::Robot{RobotName(recording)});
     if (const int use = ++uses[robot.name]; use > 1) absl::StrAppend(&robot.name, "-", use);
-    ASSIGN_OR_RETURN(robot.source, OpenSource(recording, flags.fps));
+    ASSIGN_OR_RETURN(robot.source, OpenSource(recording, flags.fps, flags.topic));
     if (flags.annotate.empty()) continue;
     const Path target =
         flags.recordings.size() > 1 ? Annotator::ForRobot(flags.annotate, robot.name) : Path(flags.annotate);
@@ -80,6 +81,7 @@ void AddLearn(Command& program) {
   auto& flags = command.Keep<Flags>();
   command.Option("RECORDING", "", flags.recordings, "Videos, or folders of frames", Command::kRequired);
   flags.node.AddTo(command);
+  command.Option("--topic", "TOPIC", flags.topic, "Of bags that have several of images");
   command.Option("--fps", "RATE", flags.fps, "The frame rate of a folder, and of an annotated video");
   command.Option("--annotate", "OUT", flags.annotate, "Write annotated frames to a folder, an .mp4 or an .avi");
   command.Run([&] { return Learn(command, flags); });

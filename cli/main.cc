@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
   AddConceptReads(concepts);
   AddConceptEdits(concepts);
   AddWhere(program);
+  AddExport(program);
   koalition::Command& places = program.Group("places", "Teach kinds of place, and ask about them");
   AddPlaceTeaching(places);
   AddPlaceQuestions(places);
@@ -43,6 +44,7 @@ int main(int argc, char** argv) {
   AddRobotCommands(program.Group("robots", "Stop, resume, steer and send robots"));
   AddBaseCommands(program);
   AddCerts(program);
+  AddTokenCommands(program.Group("tokens", "Make and end the tokens of a node's HTTP port"));
   AddBackupCommands(program);
   const int status = program.Main(argc, argv);
   // Everything of ours is closed. A camera's thread may still be inside its driver, so skip the libraries' destructors.

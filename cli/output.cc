@@ -1,6 +1,5 @@
 #include "cli/output.h"
 
-#include <google/protobuf/util/json_util.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "common/api/json.h"
 #include "common/api/pictures.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
@@ -30,13 +30,8 @@ void PrintLine(const std::string& line) {
 }
 
 void PrintJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
-  // A Detection's one name of two words is `concept_id`, and there its JSON name, `concept`, is wanted.
-  options.preserve_proto_field_names = !message.GetTypeName().starts_with("koalition.v1.Recognized");
-  std::string json;
-  const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
-  status.ok() ? PrintLine(json) : PrintError(status.ToString());
+  const absl::StatusOr<std::string> json = ToJson(message);
+  json.ok() ? PrintLine(*json) : PrintError(json.status().message());
 }
 
 void Print(const Command& command, const google::protobuf::Message& message, const std::string& line) {
@@ -48,7 +43,7 @@ std::string ModelLine(const v1::Model& model) {
   std::string line = absl::StrFormat("%s model %d: %s, %.2f MB", places ? "places" : "landmarks", model.version(),
                                      Counted(model.names_size(), places ? "place" : "landmark"), model.bytes() / 1e6);
   if (model.has_accuracy())
-    absl::StrAppendFormat(&line, ", %.1f%% right on clips that it was not trained on", model.accuracy());
+    absl::StrAppendFormat(&line, ", %.1f%% right on samples that were held out", model.accuracy());
   return line;
 }
 

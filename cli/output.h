@@ -26,7 +26,7 @@ void PrintAll(const Command& command, const auto& messages, const Table& table) 
   for (const auto& message : messages) PrintJson(message);
 }
 
-// "places model 3: 4 places, 0.2 MB, 95.1% right on clips that it was not trained on".
+// "places model 3: 4 places, 0.2 MB, 95.1% right on samples that were held out".
 std::string ModelLine(const v1::Model& model);
 
 // Two decimals.

@@ -80,8 +80,11 @@ absl::Status Classify(const Command& command, Flags& flags) {
   Table table = {{"IMAGE", "PLACE", "BEST", "SCORE"}};
   ASSIGN_OR_RETURN(const size_t skipped,
                    ClassifyAll(flags, items, command.json(), [&](size_t, const v1::ClassifiedImage& line) {
-                     table.push_back({line.image(), line.has_place() ? line.place() : "unsure", line.best(),
-                                      line.has_best() ? Score(line.score()) : ""});
+                     table.push_back({line.image(),
+                                      line.has_place()  ? line.place()
+                                      : line.has_best() ? "unsure"
+                                                        : "nothing that the model uses",
+                                      line.best(), line.has_best() ? Score(line.score()) : ""});
                    }));
   if (!command.json()) PrintTable(table);
   return SkippedInput(skipped, "image");
@@ -118,8 +121,9 @@ absl::Status Evaluate(const Command& command, Flags& flags) {
   result.set_kidnappings(evaluation.kidnappings);
   result.set_recovered(evaluation.recovered);
   std::string text = absl::StrFormat(
-      "accuracy %.1f%% (%.1f%% of all samples); score %d of %d (%.1f%%), with %.1f%% unanswered", result.accuracy(),
-      result.right(), result.points(), result.samples(), result.score(), result.unanswered());
+      "the best guess is right for %.1f%% of the average place, and %.1f%% of all samples; counting sure answers only, "
+      "the score is %d of %d (%.1f%%), with %.1f%% unanswered",
+      result.accuracy(), result.right(), result.points(), result.samples(), result.score(), result.unanswered());
   if (result.kidnappings() > 0)
     absl::StrAppend(&text, "; right at once after ", result.recovered(), " of ",
                     Counted(result.kidnappings(), "kidnapping"));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_join.h"
 #include "cli/commands.h"
 #include "cli/lessons.h"
 #include "cli/orders.h"
@@ -70,6 +71,15 @@ absl::Status SendLesson(const Client& client, const std::vector<const Labelled*>
   return send();
 }
 
+absl::StatusOr<std::set<std::string>> KnownPlaces(const Client& client) {
+  v1::ListLessonsRequest request;
+  request.set_kind(v1::PLACES);
+  ASSIGN_OR_RETURN(const auto response, client.Call<v1::ListLessonsResponse>("ListLessons", request));
+  std::set<std::string> places;
+  for (const v1::Lesson& lesson : response.lessons()) places.insert(lesson.name());
+  return places;
+}
+
 // A lesson's id comes from its content, so that teaching it again adds nothing.
 absl::Status TeachAndTrain(const Command& command, Flags& flags, std::vector<Labelled> items) {
   const size_t given = items.size();
@@ -85,6 +95,12 @@ absl::Status TeachAndTrain(const Command& command, Flags& flags, std::vector<Lab
   }
   if (!places.empty()) return Require(false, "no picture of '", *places.begin(), "' can be read");
   RETURN_IF_ERROR(flags.target.With([&](const Client& client) {
+    ASSIGN_OR_RETURN(const std::set<std::string> known, KnownPlaces(client));
+    std::map<std::string, size_t> fresh;
+    for (const Labelled& item : items) fresh[item.place] += known.contains(item.place) ? 0 : 1;
+    for (const auto& [place, count] : fresh) {
+      if (count > 0 && !command.json()) PrintLine(absl::StrCat("new place '", place, "': ", Counted(count, "sample")));
+    }
     Progress progress("lessons");
     int64_t done = 0;
     for (const auto& [key, lesson] : lessons) {
@@ -96,7 +112,7 @@ absl::Status TeachAndTrain(const Command& command, Flags& flags, std::vector<Lab
     request.set_method(flags.method);
     ASSIGN_OR_RETURN(const auto model, client.Call<v1::Model>("TrainModel", request, 3600));
     progress.Clear();
-    Print(command, model, "published " + ModelLine(model));
+    Print(command, model, "in use: " + ModelLine(model));
     return absl::OkStatus();
   }));
   return SkippedInput(given - items.size(), "image");
@@ -123,9 +139,13 @@ absl::Status Teach(const Command& command, Flags& flags) {
 absl::Status Correct(const Command& command, Flags& flags) {
   RETURN_IF_ERROR(Require(flags.robot.empty() != (flags.paths.empty() && flags.objects.empty()),
                           "give --robot, or else pictures or --objects"));
+  RETURN_IF_ERROR(flags.target.With([&](const Client& client) {
+    ASSIGN_OR_RETURN(const std::set<std::string> known, KnownPlaces(client));
+    return Require(known.contains(flags.place), "'", flags.place,
+                   "' has not been taught; the places are: ", absl::StrJoin(known, ", "));
+  }));
   flags.seconds = 0;
   if (!flags.robot.empty()) return Teach(command, flags);
-  RETURN_IF_ERROR(CheckName(flags.place));
   ASSIGN_OR_RETURN(std::vector<ImageFile> files, ImagePaths(flags.paths));
   files.resize(std::max<size_t>(1, files.size()));
   std::vector<Labelled> items;

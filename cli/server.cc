@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/http_flags.h"
 #include "cli/output.h"
 #include "cli/signals.h"
 #include "cli/target.h"
@@ -10,6 +11,7 @@ namespace {
 
 struct Flags {
   NodeFlags node;
+  HttpFlags http;
   std::string listen = Address{"127.0.0.1"}.ToString();
 };
 
@@ -23,6 +25,7 @@ absl::Status Serve(const Command& command, Flags& flags) {
   ASSIGN_OR_RETURN(auto node, flags.node.Open(v1::COORDINATOR));
   ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Start(std::move(node), options));
   PrintOutcome(command, "listening on " + coordinator->address().ToString());
+  ASSIGN_OR_RETURN(const auto http, flags.http.Start(command, coordinator->node(), coordinator->api()));
   while (!StopRequested()) SleepSeconds(0.1);
   return absl::OkStatus();
 }
@@ -35,6 +38,7 @@ void AddServer(Command& program) {
   auto& flags = command.Keep<Flags>();
   flags.node.AddTo(command);
   command.Option("--listen", "HOST:PORT", flags.listen, "Where robots and queries reach it");
+  flags.http.AddTo(command);
   flags.node.AddCertificates(command);
   command.Run([&] { return Serve(command, flags); });
 }

@@ -29,7 +29,8 @@ absl::StatusOr<std::unique_ptr<Node>> NodeFlags::Open(v1::Role role, const std::
   if (role != v1::ROLE_UNSPECIFIED) {
     ASSIGN_OR_RETURN(options.author.credentials, LoadCredentials());
   }
-  if (data_dir.empty()) return Node::Open(std::make_unique<MemoryStore>(), options);
+  if (data_dir.empty()) return Node::Open(std::make_unique<MemoryStore>(memory_), options);
+  lock_ = Descriptor();  // Of an earlier opening.
   ASSIGN_OR_RETURN(DataFolder folder, OpenDataFolder(data_dir, create || role != v1::ROLE_UNSPECIFIED));
   lock_ = std::move(folder.lock);
   return Node::Open(std::move(folder.store), options);

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "common/api/client.h"
 #include "common/base/files.h"
+#include "common/journal/memory_store.h"
 #include "common/vision/image_io.h"
 
 namespace koalition {
@@ -28,6 +29,7 @@ class NodeFlags {
 
  private:
   Descriptor lock_;
+  std::shared_ptr<MemoryStore::Contents> memory_ = std::make_shared<MemoryStore::Contents>();
 };
 
 // The options that say whom a query goes to. With --data-dir it goes through the same API, served in this process.

@@ -18,7 +18,10 @@ struct Flags {
 absl::Status Where(const Command& command, Flags& flags) {
   v1::LocateObjectRequest request;
   request.set_name(Printable(flags.name));
-  ASSIGN_OR_RETURN(const auto response, flags.target.Call<v1::LocateObjectResponse>("LocateObject", request));
+  const auto located = flags.target.Call<v1::LocateObjectResponse>("LocateObject", request);
+  if (absl::IsNotFound(located.status()))
+    return absl::NotFoundError(absl::StrCat(located.status().message(), ", or for a landmark `koalition maps show`"));
+  ASSIGN_OR_RETURN(const v1::LocateObjectResponse response, located);
   if (response.concepts().empty()) return absl::NotFoundError(absl::StrCat("no robot has seen '", request.name(), "'"));
   for (const v1::Concept& known : response.concepts()) {
     const v1::Sighting& sighting = known.sightings(0);

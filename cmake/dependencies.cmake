@@ -1,6 +1,7 @@
 find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
+
 find_package(Protobuf REQUIRED)
 find_package(gRPC REQUIRED)
 find_package(hwy REQUIRED)
@@ -11,6 +12,9 @@ find_package(spdlog REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(COMPRESSORS REQUIRED IMPORTED_TARGET liblz4 libzstd)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
 

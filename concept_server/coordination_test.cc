@@ -38,7 +38,7 @@ class Team : public testing::Test {
 
   // Of the sighting that the robot made n-th, from 1.
   v1::Concept ConceptOf(int n) {
-    const auto list = hub_->Read([](Transaction& t) { return ListConcepts(t.tables, {}); }).value();
+    const auto list = hub_->Read([](Transaction& t) { return *ListConcepts(t.tables, {}); }).value();
     for (const v1::Concept& known : list.concepts()) {
       if (std::ranges::count(known.sightings(), n, &v1::Sighting::last_frame) > 0) return known;
     }

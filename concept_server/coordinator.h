@@ -29,6 +29,7 @@ class Coordinator {
   ~Coordinator() { publisher_.Quit(); }
 
   absl::StatusOr<v1::TeamStatus> Status();
+  const Service& api() const { return *api_; }
   Node& node() { return *node_; }
   const Address& address() const { return listener_->address(); }
 

@@ -123,7 +123,8 @@ absl::Status Publisher::Publish(v1::ModelKind kind, const std::string& asked_met
     if (part.here && !part.from_robot && body.sources_size() < kMaxLessonParts) body.add_sources(part.id);
   }
   const v1::ModelBody in_use = InUse(models) != nullptr ? InUse(models)->body : v1::ModelBody();
-  // After a rollback, the model in use may have a name that was forgotten before it.
+  // A name may have been forgotten while a loss held the model back.
+
   const bool stale = HasForgottenName(in_use, parts) && !latest.withheld().empty() && WhyLacking(in_use, parts).empty();
   const bool same = std::ranges::equal(body.sources(), latest.sources()) && !stale &&
                     (models.empty() || (method == latest.method() && latest.feature_version() == kModelFeatureVersion));
@@ -200,6 +201,8 @@ absl::StatusOr<v1::Model> Publisher::RollBack(const v1::RollBackModelRequest& re
     blobs = BlobsOf(transaction, *chosen);
     RETURN_IF_ERROR(Require(blobs && (!blobs->empty() || chosen->body.withheld().empty()), "version ",
                             chosen->body.version(), " has no model here"));
+    RETURN_IF_ERROR(Require(!HasForgottenName(chosen->body, LessonParts(transaction, request.kind())), "version ",
+                            chosen->body.version(), " has a name that has since been erased"));
     body = chosen->body;
     body.clear_withheld();
     body.set_restores(first_version(*chosen));

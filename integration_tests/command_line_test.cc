@@ -123,8 +123,8 @@ TEST_F(Program, FlagsBeatVariablesWhichBeatTheConfigFile) {
 
 TEST_F(Program, EveryCommandHasHelpWithAnExample) {
   std::vector<Arguments> commands;
-  for (const char* name :
-       {"demo", "simulate", "where", "learn", "recognize", "server", "agent", "status", "backup", "restore", "verify"})
+  for (const char* name : {"demo", "simulate", "where", "export", "learn", "recognize", "server", "agent", "status",
+                           "backup", "restore", "verify"})
     commands.push_back({name});
   for (const char* name :
        {"list", "show", "confused", "name", "merge", "separate", "split", "ignore", "forget", "teach"})
@@ -134,6 +134,7 @@ TEST_F(Program, EveryCommandHasHelpWithAnExample) {
     commands.push_back({"places", name});
   for (const char* name : {"add", "promote", "find", "list", "remove"}) commands.push_back({"landmarks", name});
   for (const char* name : {"show", "export", "import"}) commands.push_back({"maps", name});
+  for (const char* name : {"issue", "revoke"}) commands.push_back({"tokens", name});
   for (const char* name : {"list", "rollback"}) commands.push_back({"models", name});
   for (const char* name : {"check", "stop"}) commands.push_back({"base", name});
   for (const char* name : {"init", "issue", "revoke"}) commands.push_back({"certs", name});
@@ -167,6 +168,25 @@ TEST_F(Program, AnOperatorCorrectsWhatTheTeamKnows) {
   concepts({"ignore", "mug", "--undo"});
   Run(Arguments{"recognize", "one.jpg", "--annotate", "out.png"} + team);
   EXPECT_GT(cv::norm(*ReadImage(scratch_ / "out.png"), *ReadImage(scratch_ / "one.jpg")), 0);
+}
+
+TEST_F(Program, ExportKeepsANameTextInEveryFormat) {
+  Record("ada", 1, {{1}});
+  Photograph("one.jpg", 1);
+  Run({"learn", "--data-dir", "team", "ada"});
+  const std::string id = Recognize(In("team"), "one.jpg");
+  Run({"concepts", "name", id, "=1+1,\"/..", "--data-dir", "team"});
+  Run({"export", "out", "one.jpg", "--data-dir", "team"});
+  EXPECT_OK(ReadImage(scratch_ / "out" / (id + ".jpg")));
+  EXPECT_THAT(*ReadFile(scratch_ / "out/concepts.csv", 9999), HasSubstr(id + R"(","'=1+1,""/..",)"));
+  EXPECT_EQ(
+      JsonLines<v1::ListConceptsResponse>(*ReadFile(scratch_ / "out/concepts.json", 9999)).at(0).concepts(0).name(),
+      "=1+1,\"/..");
+  const v1::Coco coco = JsonLines<v1::Coco>(*ReadFile(scratch_ / "out/detections.json", 99999)).at(0);
+  EXPECT_EQ(coco.images(0).width(), 320);
+  EXPECT_EQ(coco.annotations(0).category_id(), coco.categories(0).id());
+  EXPECT_GT(coco.annotations(0).bbox(2), 20);
+  ExpectRefusal({"export", "out", "--data-dir", "team"}, "not empty");
 }
 
 // Each released data format has a folder in integration_tests/data, which every later release must open whole.

@@ -62,10 +62,11 @@ TEST_F(Landmarks, AreAddedPromotedRemovedAndRolledBack) {
   run({"add", "--name", "box", "--box", "100,80,224,160", "back/room.jpg"});
   for (const char* side : {"front", "back"}) EXPECT_EQ(Find(team, side), "box");
   EXPECT_THAT(run({"add", "--name", "copy", "front.png"}), HasSubstr("near twin of box"));
-  run({"remove", "box"});
+  Run(Arguments{"models", "rollback", "landmarks", "1"} + team);
   EXPECT_EQ(Find(team, "back"), "");
-  Run(Arguments{"models", "rollback", "landmarks", "2"} + team);
-  EXPECT_EQ(Find(team, "back"), "box");
+  run({"remove", "box"});
+  EXPECT_EQ(Find(team, "front"), "copy");
+  ExpectRefusal(Arguments{"models", "rollback", "landmarks", "3"} + team, "since been erased");
 
   ASSERT_OK(WriteImage(scratch_ / "blank.png", cv::Mat::zeros(99, 99, CV_8UC3)));
   ExpectRefusal(Arguments{"landmarks", "add", "--name", "wall", "back.png", "blank.png"} + team,

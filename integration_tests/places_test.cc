@@ -99,6 +99,8 @@ TEST_F(Places, LearnsFromATableAndFromFeedback) {
   Run(Arguments{"places", "train", "rooms.csv", "--method", "objects"} + In("team"));
   EXPECT_EQ(ask("Lamp, bed"), "bedroom");
   EXPECT_EQ(ask("kettle"), "");
+  ExpectRefusal(Arguments{"places", "correct", "Kitchen", "--objects", "kettle"} + In("team"),
+                "the places are: bedroom, kitchen");
   Run(Arguments{"places", "correct", "kitchen", "--objects", "kettle"} + In("team"));
   EXPECT_EQ(ask("kettle"), "kitchen");
   Run(Arguments{"places", "show"} + In("team"));

@@ -32,7 +32,10 @@ Agent::Agent(std::unique_ptr<Node> node, AgentOptions options)
       api_(kApiService, &robot_.node()),
       worker_([this] { return robot_.node().models().Refresh(), robot_.learner().Step() ? 0 : 1; }),
       subscription_(robot_.node().Subscribe([this] { worker_.Wake(); })),
-      upkeep_([this] { return KeepUp(); }) {}
+      upkeep_([this] { return KeepUp(); }) {
+  AddReadCalls(api_, robot_.node(), [this] { return TeamStatus(robot_.node(), Status(), {}); });
+  api_.Add<v1::OrderRobotsRequest>("OrderRobots", Right::kEdit, [this](const auto& request) { return Order(request); });
+}
 
 // The listener's calls use the other members.
 Agent::~Agent() {
@@ -66,8 +69,7 @@ absl::StatusOr<std::unique_ptr<Agent>> Agent::Start(std::unique_ptr<Node> node, 
 
 absl::Status Agent::Listen() {
   fleet_service_ = MakeFleetService(node(), nullptr, [this] { return sharing_.load(); });
-  AddReadCalls(api_, node(), [this] { return TeamStatus(node(), Status(), {}); });
-  api_.Add<v1::OrderRobotsRequest>("OrderRobots", Right::kEdit, [this](const auto& request) { return Order(request); });
+
   ASSIGN_OR_RETURN(listener_, Listener::Start(options_.listen, node().author().credentials.get(),
                                               {fleet_service_.get(), api_.ForListener()}));
   port_ = listener_->address().port;

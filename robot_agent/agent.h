@@ -40,6 +40,7 @@ class Agent {
   v1::NodeStatus Status();
   size_t unwritten() { return robot_.learner().unwritten(); }
 
+  const Service& api() const { return api_; }
   Node& node() { return robot_.node(); }
   const Address& address() const { return listener_->address(); }
 

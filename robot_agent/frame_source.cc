@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/vision/image_io.h"
+#include "robot_agent/bags/bag_source.h"
 #include "robot_agent/capture_source.h"
 #include "robot_agent/live_source.h"
 #include "robot_agent/mjpeg_source.h"
@@ -37,7 +38,8 @@ class FolderSource : public FrameSource {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<FrameSource>> OpenSource(const std::string& source, double frames_per_second) {
+absl::StatusOr<std::unique_ptr<FrameSource>> OpenSource(const std::string& source, double frames_per_second,
+                                                        const std::string& topic) {
   RETURN_IF_ERROR(
       Require(frames_per_second >= 0.01 && frames_per_second <= 1000, "the frame rate must be from 0.01 to 1000"));
   struct stat facts {};
@@ -53,6 +55,7 @@ absl::StatusOr<std::unique_ptr<FrameSource>> OpenSource(const std::string& sourc
   if (stat(source.c_str(), &facts) != 0) return SystemError(WithoutPassword(source));
   if (S_ISCHR(facts.st_mode))
     return OpenLive([source] { return OpenCapture(source, Capture::kDevice); }, Feed::kCamera);
+  if (const std::vector<Path> files = BagFiles(source); !files.empty()) return OpenBag(files, topic);
   if (S_ISDIR(facts.st_mode)) {
     ASSIGN_OR_RETURN(std::vector<ImageFile> files, ListImages(source));
     return std::make_unique<FolderSource>(std::move(files), frames_per_second);

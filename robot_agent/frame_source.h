@@ -28,7 +28,9 @@ class FrameSource {
 // The rate of frames that have no times of their own, unless the user gives another.
 inline constexpr double kDefaultFramesPerSecond = 10;
 
-// `source` is a V4L2 device, an rtsp:// URL, "-" for MJPEG on standard input, a video or a folder of frames.
-absl::StatusOr<std::unique_ptr<FrameSource>> OpenSource(const std::string& source, double frames_per_second);
+// `source` is a V4L2 device, an rtsp:// URL, "-" for MJPEG on standard input, a video, a folder of frames, or a ROS 2
+// bag, whose `topic` may be empty if it has only one of images.
+absl::StatusOr<std::unique_ptr<FrameSource>> OpenSource(const std::string& source, double frames_per_second,
+                                                        const std::string& topic = "");
 
 }  // namespace koalition

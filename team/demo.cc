@@ -17,7 +17,7 @@ constexpr int kTestsPerObject = 8;
 
 absl::StatusOr<std::vector<v1::Concept>> Concepts(Node& node) {
   return node.Read([](Transaction& transaction) {
-    const v1::ListConceptsResponse page = ListConcepts(transaction.tables, {});
+    const v1::ListConceptsResponse page = *ListConcepts(transaction.tables, {});
     return std::vector<v1::Concept>(page.concepts().begin(), page.concepts().end());
   });
 }

@@ -27,7 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
   Judge(*node, Budget()).Step().IgnoreError();
   node->Read([](Transaction& transaction) {
-        return ListConcepts(transaction.tables, {}).concepts_size() +
+        return ListConcepts(transaction.tables, {})->concepts_size() +
                ListConfusions(transaction.tables).confusions_size();
       })
       .IgnoreError();

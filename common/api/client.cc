@@ -36,7 +36,7 @@ absl::Status Client::Call(const char* method, const google::protobuf::Message& r
   bool ok = false;
   queue.Next(&tag, &ok);
   if (status.error_code() == grpc::StatusCode::UNIMPLEMENTED && service_ == absl::string_view(kApiService)) {
-    return absl::UnimplementedError("only a coordinator takes edits, and that node is an agent");
+    return absl::UnimplementedError(kNotCoordinator);
   }
   return FromGrpc(status);
 }

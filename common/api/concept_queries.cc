@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "absl/time/time.h"
 #include "common/api/lookup.h"
 #include "common/base/clock.h"
 #include "common/knowledge/motion_codec.h"
@@ -135,9 +138,27 @@ v1::Concept DescribeConcept(const Tables& tables, const v1::ConceptRow& row, boo
   return described;
 }
 
-v1::ListConceptsResponse ListConcepts(const Tables& tables, const v1::ListConceptsRequest& request) {
+absl::StatusOr<v1::ListConceptsResponse> ListConcepts(const Tables& tables, const v1::ListConceptsRequest& request) {
   const size_t size = request.page_size() == 0 ? 100 : std::min(request.page_size(), 200U);
-  const std::vector<v1::ConceptRow> rows = tables.Concepts(request.page_token(), size + 1);
+  absl::Time since = absl::InfinitePast();
+  RETURN_IF_ERROR(
+      Require(request.since().empty() || absl::ParseTime(absl::RFC3339_full, request.since(), &since, nullptr),
+              "since must be a time such as 2030-01-31T09:00:00Z"));
+  const auto passes = [&](const RecordId& id) {
+    const v1::SightingRow row = tables.Sighting(id).value_or(v1::SightingRow());
+    return (request.robot().empty() || row.robot() == request.robot()) &&
+           (request.place().empty() || row.body().place() == request.place()) &&
+           absl::FromUnixMillis(row.wall_millis()) >= since;
+  };
+  const std::string name = absl::AsciiStrToLower(request.name());
+  std::vector<v1::ConceptRow> rows;
+  for (auto batch = tables.Concepts(request.page_token(), size + 1); !batch.empty() && rows.size() <= size;
+       batch = tables.Concepts(ShortId(batch.back().sightings(0)), size + 1)) {
+    std::ranges::copy_if(batch, std::back_inserter(rows), [&](const v1::ConceptRow& row) {
+      return absl::StrContains(absl::AsciiStrToLower(row.name()) + '\n' + ConceptId(row.sightings(0)), name) &&
+             (std::ranges::any_of(row.sightings(), passes) || std::ranges::any_of(row.repeats(), passes));
+    });
+  }
   v1::ListConceptsResponse response;
   for (size_t i = 0; i < std::min(size, rows.size()); ++i)
     *response.add_concepts() = DescribeConcept(tables, rows[i], false);

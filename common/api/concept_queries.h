@@ -12,7 +12,7 @@ v1::Sighting DescribeSighting(const Tables& tables, const RecordId& id);
 // With its sightings and their verdicts, and with `edits` those too.
 v1::Concept DescribeConcept(const Tables& tables, const v1::ConceptRow& row, bool edits);
 
-v1::ListConceptsResponse ListConcepts(const Tables& tables, const v1::ListConceptsRequest& request);
+absl::StatusOr<v1::ListConceptsResponse> ListConcepts(const Tables& tables, const v1::ListConceptsRequest& request);
 
 absl::StatusOr<v1::LocateObjectResponse> LocateObject(const Tables& tables, const std::string& name);
 

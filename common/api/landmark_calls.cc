@@ -65,7 +65,9 @@ absl::StatusOr<v1::LandmarkMap> GetMap(Node& node, const v1::GetMapRequest& requ
   }));
   std::map<std::string, const StoredVisit*> latest;
   std::ranges::stable_sort(visits, {}, &StoredVisit::wall_millis);
-  for (const StoredVisit& visit : visits) latest[visit.body.landmark()] = &visit;
+  for (const StoredVisit& visit : visits) {
+    if (!visit.robot.empty()) latest[visit.body.landmark()] = &visit;
+  }
   v1::LandmarkMap message = ToProto(map);
   for (v1::LandmarkMap::Landmark& landmark : *message.mutable_landmarks()) {
     const StoredVisit* visit = latest[landmark.name()];

@@ -62,6 +62,15 @@ std::string DrawConcept(Node& node, const v1::Concept& described) {
   return Draw(strips, 1);
 }
 
+std::string DrawThumbnail(Node& node, const v1::Concept& described) {
+  const std::vector<Cutout> cutouts = LoadCutouts(node, described.sightings(0).id());
+  if (cutouts.empty()) return "";
+  const Cutout& middle = cutouts[cutouts.size() / 2];
+  cv::Mat picture(middle.picture.size(), CV_8UC3, cv::Scalar::all(255));
+  middle.picture.copyTo(picture, middle.mask);
+  return EncodeJpeg(picture, 92);
+}
+
 std::string DrawConfusions(Node& node, const v1::ListConfusionsResponse& confusions) {
   std::vector<Strip> strips;
   for (const v1::Confusion& confusion : confusions.confusions()) {

@@ -14,6 +14,7 @@ std::vector<Cutout> LoadCutouts(Node& node, const std::string& sighting_id);
 
 // JPEGs; empty if there is nothing to draw.
 std::string DrawConcept(Node& node, const v1::Concept& described);
+std::string DrawThumbnail(Node& node, const v1::Concept& described);
 std::string DrawConfusions(Node& node, const v1::ListConfusionsResponse& confusions);
 
 }  // namespace koalition

@@ -6,6 +6,7 @@
 #include "common/api/lookup.h"
 #include "common/api/model_calls.h"
 #include "common/api/pictures.h"
+#include "common/api/tokens.h"
 #include "common/vision/image_io.h"
 
 namespace koalition {
@@ -18,6 +19,7 @@ absl::StatusOr<v1::Concept> GetConcept(Node& node, const v1::GetConceptRequest& 
     described = DescribeConcept(transaction.tables, row, true);
     return absl::OkStatus();
   }));
+  if (request.thumbnail()) described.set_thumbnail(DrawThumbnail(node, described));
   if (request.contact_sheet()) described.set_contact_sheet(DrawConcept(node, described));
   return described;
 }
@@ -43,7 +45,8 @@ absl::StatusOr<v1::RecognizeResponse> Recognize(Node& node, const v1::RecognizeR
 
 void AddReadCalls(Service& service, Node& node, StatusSource status) {
   service.Add<v1::ListConceptsRequest>("ListConcepts", Right::kRead, [&node](const auto& request) {
-    return node.Read([&](Transaction& transaction) { return ListConcepts(transaction.tables, request); });
+    auto page = node.Read([&](Transaction& transaction) { return ListConcepts(transaction.tables, request); });
+    return page.ok() ? *page : page.status();
   });
   service.Add("GetConcept", Right::kRead, node, GetConcept);
   service.Add("ListConfusions", Right::kRead, node, GetConfusions);
@@ -57,6 +60,8 @@ void AddReadCalls(Service& service, Node& node, StatusSource status) {
   service.Add("ListLessons", Right::kRead, node, ListLessons);
   service.Add("FindLandmarks", Right::kRead, node, FindLandmarks);
   service.Add("GetMap", Right::kRead, node, GetMap);
+  service.Add("IssueToken", Right::kEdit, node, IssueToken);
+  service.Add("RevokeToken", Right::kEdit, node, RevokeToken);
   service.Add("ListModels", Right::kRead, node, ListModels);
   service.Add<v1::GetStatusRequest>("GetStatus", Right::kRead, [status](const auto&) { return status(); });
 }

@@ -15,7 +15,8 @@ std::vector<StoredVisit> StoredVisits(const Transaction& transaction) {
   std::map<uint64_t, StoredVisit> ordered;
   for (const RecordId& id : transaction.tables.OfKind(v1::Record::VISIT)) {
     if (const std::optional<Entry> entry = transaction.journal.Get(id))
-      ordered[transaction.journal.PositionOf(id)] = {id, entry->origin.name(), entry->record.wall_millis(),
+      ordered[transaction.journal.PositionOf(id)] = {id, entry->origin.role() == v1::ROBOT ? entry->origin.name() : "",
+                                                     entry->record.wall_millis(),
                                                      Parsed<v1::VisitBody>(entry->record.body())};
   }
   std::vector<StoredVisit> visits;

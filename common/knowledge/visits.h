@@ -10,7 +10,7 @@ namespace koalition {
 
 struct StoredVisit {
   RecordId id;
-  std::string robot;
+  std::string robot;  // Empty for an imported one.
   int64_t wall_millis = 0;
   v1::VisitBody body;
 };

@@ -96,7 +96,7 @@ cv::Mat TopologicalMap::Draw() const {
   for (const auto& [name, pose] : poses) points.emplace_back(pose.at);
   const cv::Rect bounds = cv::boundingRect(points);
   const double scale = 900.0 / std::max({bounds.width, bounds.height, 6});
-  cv::Mat picture(cvRound(bounds.height * scale) + 100, cvRound(bounds.width * scale) + 240, CV_8UC3,
+  cv::Mat picture(cvRound(bounds.height * scale) + 100, cvRound(std::max(420.0, bounds.width * scale)) + 240, CV_8UC3,
                   cv::Scalar::all(255));
   const auto pixel = [&](Point at) {
     return cv::Point(Point(at.x - bounds.x, bounds.br().y - at.y) * scale) + cv::Point(50, 40);
@@ -116,6 +116,8 @@ cv::Mat TopologicalMap::Draw() const {
     write(places.at(name).empty() ? name : name + " (" + places.at(name) + ")", pixel(pose.at) + cv::Point(9, -9), 0.5,
           20);
   }
+  write("Arrows show which way each faces. Parts that no edge joins are drawn side by side.", {8, picture.rows - 10},
+        0.45, 130);
   return picture;
 }
 

@@ -20,7 +20,16 @@ Service::~Service() = default;
 
 grpc::Service* Service::ForListener() { return methods_.get(); }
 
+std::optional<Right> Service::RightFor(const std::string& method) const {
+  return handlers_.contains(method) ? std::optional(handlers_.at(method).first) : std::nullopt;
+}
+
+absl::StatusOr<std::string> Service::Call(const std::string& method, const Message& request) const {
+  return handlers_.contains(method) ? handlers_.at(method).second(request) : absl::UnimplementedError(kNotCoordinator);
+}
+
 void Service::AddUntyped(const char* method, Right right, const Message& prototype, Handler handler) {
+  handlers_[method] = {right, handler};
   const auto serve = [this, right, &prototype, handler = std::move(handler)](
                          grpc::ServerContext& context, const grpc::ByteBuffer& in, grpc::ByteBuffer& out) {
     if (node_ != nullptr) RETURN_IF_ERROR(Admit(*node_, context.auth_context().get(), right).status());

@@ -3,6 +3,7 @@
 #include <google/protobuf/message.h>
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -42,6 +43,10 @@ class Service {
 
   grpc::Service* ForListener();
 
+  // For a gateway that admits its own callers. Nothing, and UNIMPLEMENTED, for a call that was not added.
+  std::optional<Right> RightFor(const std::string& method) const;
+  absl::StatusOr<std::string> Call(const std::string& method, const google::protobuf::Message& request) const;
+
  private:
   using Message = google::protobuf::Message;
   using Handler = std::function<absl::StatusOr<std::string>(const Message&)>;
@@ -52,6 +57,7 @@ class Service {
   const std::string name_;
   Node* const node_;
   const std::unique_ptr<Methods> methods_;
+  std::map<std::string, std::pair<Right, Handler>> handlers_;
 };
 
 }  // namespace koalition

@@ -22,6 +22,7 @@ namespace koalition {
 inline constexpr int kMaxFleetMessageBytes = 256 << 10;
 extern const int kMaxApiMessageBytes;
 
+inline constexpr char kNotCoordinator[] = "only a coordinator takes edits, and that node is an agent";
 inline constexpr char kApiService[] = "koalition.v1.Koalition";
 
 // Fails for an address that may not be used without certificates, and says how to make them.

@@ -154,7 +154,7 @@ class Trainer {
       if (covers.ok()) TrainCue(cue, features);
     }
     if (std::ranges::all_of(cues_of_, [](int cues) { return cues == 0; }))
-      return gaps.empty() ? Require(false, "no picture shows anything") : gaps[0];
+      return gaps.empty() ? Require(false, "no sample has an object, or a picture that shows anything") : gaps[0];
     if (parts_.matrices.contains(kCueNames[kAppearance])) {
       parts_.matrices["projection"] = encoder->projection();
       parts_.matrices["mixture"] = encoder->mixture();

@@ -130,18 +130,20 @@ PlaceAnswer ObjectGraph::Classify(const cv::Mat1f& counts, bool filter) const {
 cv::Mat ObjectGraph::Draw(const std::vector<std::string>& objects, const std::vector<std::string>& places) const {
   constexpr int kLine = 22;
   const int lines = std::max(values_.rows, values_.cols);
-  cv::Mat picture(kLine * (lines + 1), 760, CV_8UC3, cv::Scalar::all(255));
+  cv::Mat picture(kLine * (lines + 1) + 24, 760, CV_8UC3, cv::Scalar::all(255));
   const auto write = [&](const std::string& text, cv::Point at) {
     cv::putText(picture, text, at + cv::Point(0, 5), cv::FONT_HERSHEY_SIMPLEX, 0.48, cv::Scalar::all(20), 1,
                 cv::LINE_AA);
   };
-  const auto end_of = [&](int place) { return cv::Point(560, picture.rows * (2 * place + 1) / (2 * values_.cols)); };
+  const auto end_of = [&](int place) {
+    return cv::Point(560, (picture.rows - 24) * (2 * place + 1) / (2 * values_.cols));
+  };
   std::vector<int> order(links_.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int object) { return links_[object]; });
   for (int i = 0; i < order.size(); ++i) {
     const int object = order[i];
-    const int y = picture.rows * (2 * i + 1) / (2 * values_.rows);
+    const int y = (picture.rows - 24) * (2 * i + 1) / (2 * values_.rows);
     write(objects[object].substr(0, 22), {8, y});
     if (links_[object] < 0) continue;
     const float value = values_(object, links_[object]);
@@ -149,6 +151,7 @@ cv::Mat ObjectGraph::Draw(const std::vector<std::string>& objects, const std::ve
     cv::line(picture, {250, y}, end_of(links_[object]), cv::Scalar(200, 120, 40), 1 + cvRound(2 * value), cv::LINE_AA);
   }
   for (int place = 0; place < values_.cols; ++place) write(places[place], end_of(place) + cv::Point(10, 0));
+  write("Each line has the share of the object's sightings that are in its likeliest place.", {8, picture.rows - 10});
   return picture;
 }
 
