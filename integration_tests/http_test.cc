@@ -14,6 +14,8 @@ using testing::HasSubstr;
 
 class Http : public Program {
  protected:
+  Http() { std::signal(SIGPIPE, SIG_IGN); }
+
   // Returns the port.
   int Serve(const Arguments& command) {
     node_ = Start(command);

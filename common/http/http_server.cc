@@ -75,7 +75,7 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Address& add
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   });
-  // A refused request's body is never read, and must not be taken for the next request.
+  // A refused request's body may go unread, and must not be taken for the next request.
   server.set_keep_alive_max_count(1).set_keep_alive_timeout(1).set_tcp_nodelay(true);
   server.new_task_queue = [] { return new httplib::ThreadPool(32); };
   server.set_pre_routing_handler([&self](const httplib::Request& request, httplib::Response& response) {
@@ -90,8 +90,14 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Address& add
   });
   const auto with_body = [&self](const httplib::Request& request, httplib::Response& response,
                                  const httplib::ContentReader& reader) {
+    bool read = false;
     self.Handle(
-        request, [&] { return ReadBody(request, reader); }, response);
+        request, [&] { return read = true, ReadBody(request, reader); }, response);
+    // Closing on an unread body resets the connection, and the caller may then never see why it was refused.
+    if (!read && request.has_header("Content-Length") &&
+        request.get_header_value<uint64_t>("Content-Length") < (4 << 20) && !request.has_header("Content-Encoding") &&
+        !request.has_header("Transfer-Encoding"))
+      ReadBody(request, reader).IgnoreError();
   };
   constexpr char kAnyPath[] = R"([\s\S]*)";
   server.Post(kAnyPath, with_body).Put(kAnyPath, with_body).Patch(kAnyPath, with_body);

@@ -11,7 +11,7 @@ function describe(node) {
   const { body } = node;
   const lines = [
     node.connected ? "In contact" : "Out of contact",
-    `${counted(node.records_waiting, "record")} waiting`,
+    node.release && node.free_disk_megabytes > 0 && `${counted(node.records_waiting, "record")} waiting`,
     body && (body.hold || body.activity),
     node.place && `In ${node.place}`,
     node.landmarks.length > 0 && `Sees ${node.landmarks.join(", ")}`,
