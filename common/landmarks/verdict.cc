@@ -86,15 +86,17 @@ double LogOdds(const Candidate& candidate, const std::vector<Candidate>& all) {
 std::vector<Sight> ChooseSights(const std::vector<Candidate>& candidates) {
   constexpr double kNameFrom = 0.6;
   std::vector<Sight> sights;
+  std::vector<Sight> plain;
   for (const Candidate& candidate : candidates) {
     const double score = 1 / (1 + std::exp(-LogOdds(candidate, candidates)));
     if (score >= kNameFrom) sights.emplace_back(candidate.sight).score = score;
+    if (score > 0.75 && candidate.residual) plain.push_back(sights.back());
   }
   // The tip of a triangle looks like the whole, and less of it is hidden.
-  const std::vector<Sight> likely = sights;
+
   std::erase_if(sights, [&](const Sight& part) {
-    return std::ranges::any_of(likely, [&](const Sight& whole) {
-      return whole.view == part.view && whole.score > 0.75 && whole.Area() > 1.3 * part.Area() && Overlap(whole, part);
+    return std::ranges::any_of(plain, [&](const Sight& whole) {
+      return whole.view == part.view && whole.Area() > 1.3 * part.Area() && Overlap(whole, part);
     });
   });
   KeepBest(sights, sights.size());

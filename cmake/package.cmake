@@ -1,0 +1,18 @@
+# What `cmake --install` and `cpack` deliver, beside the program.
+install(DIRECTORY proto/koalition DESTINATION include)
+install(DIRECTORY deploy/systemd/ DESTINATION lib/systemd/system)
+install(FILES deploy/completion.bash DESTINATION share/bash-completion/completions RENAME koalition)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/koalition)
+install(DIRECTORY docs DESTINATION share/doc/koalition)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The Koalition project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Lets a team of small robots learn objects, places and landmarks together")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The agent, the coordinator, the simulator and the command line, in one program.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS passwd)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/deploy/debian/postinst)
+include(CPack)
