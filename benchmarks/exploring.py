@@ -50,7 +50,7 @@ def main() -> None:
     if alone:
         report("one robot", alone)
         times = [[run.get("seconds_to_80_percent", run["seconds"]) for run in runs] for runs in (teams, alone)]
-        three, one = map(statistics.mean, times)
+        three, one = (statistics.fmean(each) for each in times)
         print(f"80% of the objects: {three:.0f} s against {one:.0f} s, a ratio of {three / one:.2f}")
 
 

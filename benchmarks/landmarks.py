@@ -16,11 +16,15 @@ from runs import koalition
 SIDE = 80
 
 
+def floats(values: Any) -> Any:
+    return np.array(values, np.float32)
+
+
 def baseline(templates: list[Path], photos: list[Path]) -> list[str | None]:
     """SIFT, one FLANN kd-tree, Lowe's ratio test and RANSAC, on every core."""
     known = [cv2.SIFT_create().detectAndCompute(cv2.imread(str(path), 0), None) for path in templates]
     owners = np.concatenate([np.full(len(points), i) for i, (points, _) in enumerate(known)])
-    places = np.float32([point.pt for points, _ in known for point in points])
+    places = floats([point.pt for points, _ in known for point in points])
     descriptors = np.concatenate([values for _, values in known])
     index = cv2.flann_Index(descriptors, {"algorithm": 1, "trees": 4})
 
@@ -34,9 +38,7 @@ def baseline(templates: list[Path], photos: list[Path]) -> list[str | None]:
         for owner in set(owners[nearest[good, 0]]):
             own = good[owners[nearest[good, 0]] == owner]
             if len(own) >= 6:
-                _, agree = cv2.findHomography(
-                    places[nearest[own, 0]], np.float32([points[i].pt for i in own]), cv2.RANSAC
-                )
+                _, agree = cv2.findHomography(places[nearest[own, 0]], floats([points[i].pt for i in own]), cv2.RANSAC)
                 if agree is not None and agree.sum() > most:
                     best, most = templates[owner].stem, agree.sum()
         return best
@@ -68,7 +70,7 @@ def draw_signs() -> dict[str, Any]:
     def sign(ground: tuple[int, int, int], ink: tuple[int, int, int], *shapes: list[tuple[int, int]]) -> Any:
         picture = np.full((400, 400, 3), ground, np.uint8)
         for shape in shapes:
-            cv2.fillPoly(picture, [np.int32(shape) * 40], ink)
+            cv2.fillPoly(picture, [np.array(shape, np.int32) * 40], ink)
         return cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
 
     white = (240, 240, 240)
@@ -83,7 +85,7 @@ def draw_signs() -> dict[str, Any]:
 def paste(sign: Any, scene: Any, rng: Any, hide: bool) -> tuple[Any, Any]:
     """At half to twice its size, up to 30 degrees aside, in other light, and with a quarter hidden."""
     half, aside = SIDE / 2 * 2 ** rng.uniform(-1, 1), np.radians(rng.uniform(-30, 30))
-    unit = np.float32([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    unit = floats([(-1, -1), (1, -1), (1, 1), (-1, 1)])
     centre = [rng.uniform(1.1 * half, side - 1.1 * half) for side in scene.shape[1::-1]]
     corners = unit * (half * np.cos(aside), half) / (1 + unit[:, :1] * half * np.sin(aside) / 400) + centre
     large = cv2.resize(sign, None, fx=4, fy=4) * rng.uniform(0.65, 1.05)
@@ -91,7 +93,7 @@ def paste(sign: Any, scene: Any, rng: Any, hide: bool) -> tuple[Any, Any]:
     if hide:  # By a piece of the room, over one corner or along one side.
         height, width = (2 * SIDE, 2 * SIDE) if rng.random() < 0.5 else (SIDE, 4 * SIDE)
         np.rot90(layer, rng.integers(4))[:height, :width, :3] = cv2.resize(scene[:60, :60], (width, height))
-    warp = cv2.getPerspectiveTransform((unit + 1) * 2 * SIDE, np.float32(corners * 2))
+    warp = cv2.getPerspectiveTransform((unit + 1) * 2 * SIDE, floats(corners * 2))
     layer = cv2.warpPerspective(layer, warp, (2 * scene.shape[1], 2 * scene.shape[0]))
     layer = cv2.resize(layer, scene.shape[1::-1], interpolation=cv2.INTER_AREA)
     return scene * (1 - layer[..., 3:]) + layer[..., :3] + rng.normal(0, 2, scene.shape), corners
@@ -120,7 +122,7 @@ def signs(data: Path, work: Path, seed: int) -> None:
             paths.append(work / f"pasted{i}.jpg")
             cv2.imwrite(str(paths[-1]), picture)
             truths.append((name, corners))
-        ask = ["landmarks", "find", "--data-dir", work / "signs", "--method", method]
+        ask: list[str | Path] = ["landmarks", "find", "--data-dir", work / "signs", "--method", method]
         start = time.monotonic()
         lines = koalition(*ask, *paths)
         seconds = time.monotonic() - start
@@ -172,7 +174,7 @@ def pairs(data: Path, work: Path) -> None:
         misses = []
         for n in range(2, 7):
             stored = cv2.FileStorage(str(scene / f"H1to{n}p.xml"), cv2.FILE_STORAGE_READ)
-            corners = np.float32([[(0, 0), (width, 0), (width, height), (0, height)]]) - 0.5
+            corners = floats([[(0, 0), (width, 0), (width, height), (0, height)]]) - 0.5
             truth = cv2.perspectiveTransform(corners, stored.getFirstTopLevelNode().mat())[0]
             found = koalition("landmarks", "find", "--data-dir", work / scene.name, scene / f"img{n}.png")[0][
                 "detections"
