@@ -69,7 +69,7 @@ TEST_F(Http, NoOtherPageCanDriveARobot) {
   const int port = Serve({"agent", "--name", "ada", "--data-dir", "ada", "--base", "sim:1", "--http", "127.0.0.1:0"});
   httplib::Client client("127.0.0.1", port);
   const auto stop = [&](const httplib::Headers& headers) {
-    return Said(client.Post("/v1/orders", headers, R"({"robot": "ada", "order": {"stop": {}}})", "text/plain"));
+    return Said(client.Post("/v1/orders", headers, R"({"order": {"stop": {}}})", "text/plain"));
   };
   for (const char* origin : {"http://elsewhere.example", "null", "http://127.0.0.1:1"})
     EXPECT_THAT(stop({{"Origin", origin}}), HasSubstr("403 "));

@@ -94,7 +94,7 @@ absl::Status Agent::StartDriving() {
 absl::StatusOr<v1::OrderRobotsResponse> Agent::Order(const v1::OrderRobotsRequest& request) {
   const std::string& name = node().author().name;
   RETURN_IF_ERROR(CheckOrder(request));
-  RETURN_IF_ERROR(Require(request.robot() == name, "that is the agent of ", name,
+  RETURN_IF_ERROR(Require(request.robot() == name || request.robot().empty(), "that is the agent of ", name,
                           ", which takes orders for that name alone; give it, or ask the coordinator"));
   const std::string id = NewOrderId();
   robot_.Take(id, request.order(), node().clock().Seconds() + LifeSeconds(request.order()));

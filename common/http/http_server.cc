@@ -34,13 +34,15 @@ std::string ErrorJson(const absl::Status& status) {
   return ToJson(json).value_or("");
 }
 
-absl::StatusOr<std::string> ReadBody(const httplib::Request& request, const httplib::ContentReader& reader) {
+absl::StatusOr<std::string> ReadBody(const httplib::Request& request, const httplib::ContentReader& reader,
+                                     const std::atomic<bool>& stopping) {
   RETURN_IF_ERROR(Require(!request.is_multipart_form_data(), "send the file as the body itself, not as a form"));
   std::string body;
   if (!request.has_header("Content-Length") && !request.has_header("Transfer-Encoding")) return body;
-  const bool whole =
-      request.get_header_value<uint64_t>("Content-Length") <= kMaxApiMessageBytes &&
-      reader([&](const char* data, size_t size) { return body.append(data, size).size() <= kMaxApiMessageBytes; });
+  const bool whole = request.get_header_value<uint64_t>("Content-Length") <= kMaxApiMessageBytes &&
+                     reader([&](const char* data, size_t size) {
+                       return !stopping && body.append(data, size).size() <= kMaxApiMessageBytes;
+                     });
   RETURN_IF_ERROR(Require(whole, "the body is cut short, or over 65 MiB"));
   return body;
 }
@@ -52,6 +54,7 @@ HttpServer::HttpServer(const Address& address, Node& node, const Service& api)
 
 HttpServer::~HttpServer() {
   if (!thread_.joinable()) return;
+  stopping_ = true;
   server_->stop();
   thread_.join();
 }
@@ -92,12 +95,12 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Address& add
                                  const httplib::ContentReader& reader) {
     bool read = false;
     self.Handle(
-        request, [&] { return read = true, ReadBody(request, reader); }, response);
+        request, [&] { return read = true, ReadBody(request, reader, self.stopping_); }, response);
     // Closing on an unread body resets the connection, and the caller may then never see why it was refused.
     if (!read && request.has_header("Content-Length") &&
         request.get_header_value<uint64_t>("Content-Length") < (4 << 20) && !request.has_header("Content-Encoding") &&
         !request.has_header("Transfer-Encoding"))
-      ReadBody(request, reader).IgnoreError();
+      ReadBody(request, reader, self.stopping_).IgnoreError();
   };
   constexpr char kAnyPath[] = R"([\s\S]*)";
   server.Post(kAnyPath, with_body).Put(kAnyPath, with_body).Patch(kAnyPath, with_body);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -41,6 +42,7 @@ class HttpServer {
   Node& node_;
   const Service& api_;
   std::unique_ptr<httplib::Server> server_;
+  std::atomic<bool> stopping_ = false;
   std::thread thread_;
 };
 

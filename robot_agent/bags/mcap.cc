@@ -20,6 +20,7 @@ namespace koalition {
 namespace {
 
 constexpr absl::string_view kMagic = "\x89MCAP0\r\n";
+constexpr size_t kMaxNameBytes = 256;
 enum Opcode { kFooter = 2, kSchema = 3, kChannel = 4, kMessage = 5, kChunk = 6, kEndOfData = 15 };
 
 // `step` moves some bytes, and returns how many more it expects: 0 at a frame's end, and nothing for damage.
@@ -85,10 +86,10 @@ class Mcap : public BagFile {
       ByteReader body(record_);
       if (opcode == kChunk) RETURN_IF_ERROR(OpenChunk(body));
       const uint64_t id = body.Number(2);
-      if (opcode == kSchema) schemas_[id] = std::string(body.Counted());
-      if (opcode == kChannel) {
+      if (opcode == kSchema) schemas_[id] = std::string(body.Counted().substr(0, kMaxNameBytes));
+      if (opcode == kChannel && types_.size() < 65'536) {
         const std::string& type = schemas_[body.Number(2)];
-        types_[topics_[id] = std::string(body.Counted())] = type;
+        types_[topics_[id] = std::string(body.Counted().substr(0, kMaxNameBytes))] = type;
       }
       if (opcode != kMessage || topic.empty() || topics_[id] != topic) continue;
       body.Number(4);

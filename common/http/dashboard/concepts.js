@@ -1,6 +1,6 @@
 // The gallery, one concept, and the confusions.
 
-import { act, button, call, counted, make, picture, table, time, words } from "./shared.js";
+import { act, button, call, counted, make, once, picture, table, time, words } from "./shared.js";
 
 const PAGE = 48;
 const thumbnails = new Map();
@@ -49,9 +49,9 @@ export async function concept(id) {
     each.robot,
     time(each.time),
     each.place,
-    each.repeats ? "repeat" : words(each.verdict.kind),
-    each.verdict.comparisons[0]?.score.toFixed(2),
-    splits && !each.repeats && button("Split off", () => call("POST", `${path}/split`, { sightings: each.id })),
+    each.repeats ? "repeat" : words(each.verdict?.kind ?? ""),
+    each.verdict?.comparisons[0]?.score.toFixed(2),
+    splits && !each.repeats && once("Split off", () => call("POST", `${path}/split`, { sightings: each.id })),
   ];
   return {
     data: known,
@@ -70,7 +70,7 @@ export async function confusions() {
     const settle = (how) => () => call("POST", `concepts/${how}`, {}, { concept_ids: [concept_id, other.concept_id] });
     return make("section", { className: "card" },
       make("div", { className: "grid pair" }, card(concept_id, name), card(other.concept_id, other_name)),
-      make("div", { className: "row" }, button("Same", settle("merge")), button("Different", settle("separate"))),
+      make("div", { className: "row" }, once("Same", settle("merge")), once("Different", settle("separate"))),
       make("small", {}, `${words(other.kind)}: shape ${other.shape.toFixed(2)}, texture ${other.texture.toFixed(2)}, score ${other.score.toFixed(2)}`));
   };
   return {

@@ -2,7 +2,7 @@
 
 import { concept, confusions, gallery } from "./concepts.js";
 import { map, order, robots } from "./robots.js";
-import { act, make } from "./shared.js";
+import { act, make, notify } from "./shared.js";
 import { landmarks, places, recognise } from "./teaching.js";
 
 const pages = { concepts: gallery, confusions, robots, map, places, landmarks, recognise };
@@ -39,6 +39,6 @@ async function show(asked) {
 
 for (const event of ["hashchange", "redraw"]) addEventListener(event, () => show(true));
 for (;;) {
-  if (!document.hidden) await show(false);
+  if (!document.hidden) await show(false).catch((error) => notify(error.message));
   await new Promise((resolve) => setTimeout(resolve, 2000));
 }

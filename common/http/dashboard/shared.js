@@ -41,6 +41,12 @@ export const act = (work) => async (event) => {
 
 export const button = (text, work, className = "") => make("button", { type: "button", className, onclick: act(work) }, text);
 
+// For a button whose place the next one takes, under the second click of a double one.
+export function once(text, work) {
+  const pressed = act(work);
+  return make("button", { type: "button", onclick: (event) => event.detail < 2 && pressed(event) }, text);
+}
+
 export const picture = (base64, type, alt) => base64 && make("img", { src: `data:image/${type};base64,${base64}`, alt });
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

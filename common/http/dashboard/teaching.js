@@ -8,12 +8,15 @@ function lessons(kind, noun, send) {
   const files = make("input", { type: "file", required: true, multiple: true, accept: "image/*", ariaLabel: "Pictures" });
   const teach = async () => {
     const lesson = Date.now().toString(36);
+    const taught = name.value.trim();
+    form.inert = true;
     const notes = [];
     for (const [part, file] of [...files.files].entries()) {
       notify(`Sending ${file.name}`);
-      notes.push(await send(name.value.trim(), file, lesson, part).catch((error) => `${file.name}: ${error.message}`));
+      notes.push(await send(taught, file, lesson, part).catch((error) => `${file.name}: ${error.message}`));
     }
-    notify([...new Set(notes)].filter(Boolean).join("; ") || `Taught ${name.value} from ${counted(notes.length, "picture")}.`);
+    form.inert = false;
+    notify([...new Set(notes)].filter(Boolean).join("; ") || `Taught ${taught} from ${counted(notes.length, "picture")}.`);
   };
   const form = make("form", { onsubmit: act(teach) }, name, files, make("button", {}, "Teach"));
   const erase = (lesson) => () => confirm(`Erase this lesson of ${lesson.name}?`) && call("DELETE", "lessons", { kind, name: lesson.id });
