@@ -11,6 +11,7 @@
 #include "common/api/detections.h"
 #include "common/base/log.h"
 #include "common/base/text.h"
+#include "robot_agent/live_source.h"
 #include "robot_agent/start_mark.h"
 
 namespace koalition {
@@ -101,7 +102,12 @@ absl::Status RunAgent(const Command& command, Flags& flags) {
   ASSIGN_OR_RETURN(AgentOptions options, ToOptions(flags));
   RETURN_IF_ERROR(Annotator::CheckSpares(flags.annotate, flags.source));
   std::unique_ptr<FrameSource> source;
-  if (!flags.source.empty()) {
+  if (flags.source == "grpc") {
+    RETURN_IF_ERROR(Require(options.listen.has_value(), "--source grpc needs --listen, where the frames come"));
+    PushedSource pushed = MakePushedSource();
+    source = std::move(pushed.source);
+    options.push_frame = std::move(pushed.push);
+  } else if (!flags.source.empty()) {
     ASSIGN_OR_RETURN(source, OpenSource(flags.source, flags.fps, flags.topic));
   }
   ASSIGN_OR_RETURN(auto node, flags.node.Open(v1::ROBOT, flags.name));
@@ -114,7 +120,8 @@ absl::Status RunAgent(const Command& command, Flags& flags) {
   if (options.listen) PrintOutcome(command, "listening on " + agent->address().ToString());
   ASSIGN_OR_RETURN(const auto http, flags.http.Start(command, agent->node(), agent->api()));
   if (flags.share == "online") agent->Share();
-  RETURN_IF_ERROR(Watch(command, flags, *agent, *source));
+  // Dropping the source frees whoever waits to push a frame.
+  RETURN_IF_ERROR(Watch(command, flags, *agent, *std::exchange(source, nullptr)));
   if (!StopRequested()) agent->Share();
   bool synced = false;
   while (!synced && !StopRequested()) {
@@ -138,13 +145,14 @@ void AddAgent(Command& program) {
                   "koalition agent --name ada --data-dir ada --source /dev/video0 --server localhost:7421");
   auto& flags = command.Keep<Flags>();
   command.Option("--name", "NAME", flags.name, "The robot's name (required, unless --certs gives it)");
-  command.Option(
-      "--source", "SOURCE", flags.source,
-      "/dev/videoN, rtsp://..., - for MJPEG on standard input, a video, a folder, or a ROS 2 bag (required, unless the "
-      "base is simulated)");
+  command.Option("--source", "SOURCE", flags.source,
+                 "/dev/videoN, rtsp://..., - for MJPEG on standard input, a video, a folder, a ROS 2 bag, or grpc for "
+                 "frames that another program pushes (required, unless the "
+                 "base is simulated)");
   command.Option("--topic", "TOPIC", flags.topic, "Of a bag that has several of images");
   flags.node.AddTo(command);
-  command.Option("--server", "HOST:PORT", flags.server, "The coordinator; the agent also works without one");
+  command.Option("--server", "HOST:PORT", flags.server,
+                 "The coordinator, or auto to find it by mDNS; the agent also works without one");
   command.Option("--listen", "HOST:PORT", flags.listen, "Serve peers and queries here");
   command.Option("--peer", "HOST:PORT", flags.peers, "Also sync with these agents");
   flags.http.AddTo(command);

@@ -38,9 +38,9 @@ std::string Robots(const v1::Concept& known) {
 }
 
 absl::Status List(const Command& command, const Client& client) {
-  ASSIGN_OR_RETURN(const std::vector<v1::Concept> concepts, client.AllConcepts());
+  ASSIGN_OR_RETURN(const auto all, client.ListAll<v1::ListConceptsResponse>("ListConcepts", v1::ListConceptsRequest()));
   Table table = {{"ID", "NAME", "SIGHTINGS", "VIEWS", "SEEN BY", ""}};
-  for (const v1::Concept& known : concepts) {
+  for (const v1::Concept& known : all.concepts()) {
     if (command.json()) PrintJson(known);
     uint32_t views = 0;
     for (const v1::Sighting& sighting : known.sightings()) views += sighting.views();
@@ -98,8 +98,7 @@ absl::Status Show(const Command& command, const Flags& flags, const Client& clie
 absl::Status Confused(const Command& command, const Flags& flags, const Client& client) {
   const std::string path = PicturePath(command, flags, "confused");
   v1::ListConfusionsRequest request;
-  request.set_picture(!path.empty());
-  ASSIGN_OR_RETURN(const auto response, client.Call<v1::ListConfusionsResponse>("ListConfusions", request));
+  ASSIGN_OR_RETURN(const auto response, client.ListAll<v1::ListConfusionsResponse>("ListConfusions", request));
   Table table = {{"CONCEPT", "NAME", "OTHER", "NAME", "VERDICT", "SHAPE", "TEXTURE", "SCORE"}};
   for (const v1::Confusion& confusion : response.confusions()) {
     if (command.json()) PrintJson(confusion);
@@ -108,7 +107,10 @@ absl::Status Confused(const Command& command, const Flags& flags, const Client& 
                      VerdictName(other.kind()), Score(other.shape()), Score(other.texture()), Score(other.score())});
   }
   if (!command.json()) table.size() > 1 ? PrintTable(table) : PrintLine("no confusion is open");
-  return Save(command, response.picture(), path);
+  if (path.empty()) return absl::OkStatus();
+  request.set_picture(true);
+  ASSIGN_OR_RETURN(const auto first_page, client.Call<v1::ListConfusionsResponse>("ListConfusions", request));
+  return Save(command, first_page.picture(), path);
 }
 
 }  // namespace

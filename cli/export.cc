@@ -35,17 +35,15 @@ absl::Status WriteJson(const Path& path, const google::protobuf::Message& messag
 }
 
 absl::StatusOr<size_t> ExportConcepts(const Client& client, const Path& folder) {
-  ASSIGN_OR_RETURN(const std::vector<v1::Concept> concepts, client.AllConcepts());
-  v1::ListConceptsResponse all;
+  ASSIGN_OR_RETURN(const auto all, client.ListAll<v1::ListConceptsResponse>("ListConcepts", v1::ListConceptsRequest()));
   std::string csv = "\xEF\xBB\xBFid,name,sightings,robots,last_seen\r\n";  // By the mark, Excel knows UTF-8.
-  for (const v1::Concept& listed : concepts) {
+  for (const v1::Concept& listed : all.concepts()) {
     v1::GetConceptRequest request;
     request.set_concept_id(listed.id());
     request.set_contact_sheet(true);
     ASSIGN_OR_RETURN(const auto drawn, client.Call<v1::Concept>("GetConcept", request));
     if (!drawn.contact_sheet().empty())
       RETURN_IF_ERROR(WriteFile(folder / Path(listed.id() + ".jpg").filename(), drawn.contact_sheet()));
-    *all.add_concepts() = listed;
     std::set<std::string> robots;
     std::string latest;
     for (const v1::Sighting& sighting : listed.sightings())
@@ -56,7 +54,7 @@ absl::StatusOr<size_t> ExportConcepts(const Client& client, const Path& folder) 
   }
   RETURN_IF_ERROR(WriteFile(folder / "concepts.csv", csv));
   RETURN_IF_ERROR(WriteJson(folder / "concepts.json", all));
-  return concepts.size();
+  return all.concepts_size();
 }
 
 absl::Status AddImage(const Client& client, const Path& path, v1::Coco& coco) {

@@ -17,7 +17,11 @@ struct Flags {
 absl::Status List(const Command& command, Target& target, v1::ModelKind kind) {
   v1::ListLessonsRequest request;
   request.set_kind(kind);
-  ASSIGN_OR_RETURN(const auto response, target.Call<v1::ListLessonsResponse>("ListLessons", request));
+  v1::ListLessonsResponse response;
+  RETURN_IF_ERROR(target.With([&](const Client& client) {
+    ASSIGN_OR_RETURN(response, client.ListAll<v1::ListLessonsResponse>("ListLessons", request));
+    return absl::OkStatus();
+  }));
   const bool places = kind == v1::PLACES;
   Table table = {{places ? "PLACE" : "LANDMARK", "LESSON", places ? "SAMPLES" : "VIEWS", "TEACHER", "TIME"}};
   for (const v1::Lesson& lesson : response.lessons()) {

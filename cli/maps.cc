@@ -32,7 +32,7 @@ absl::Status Show(const Command& command, Flags& flags) {
   map.clear_picture();
   if (command.json()) return PrintJson(map), absl::OkStatus();
   Table table = {{"LANDMARK", "PLACE", "LAST SEEN BY", "TIME", "POSITION", "FRAME"}};
-  for (const v1::LandmarkMap::Landmark& landmark : map.landmarks()) {
+  for (const v1::Landmark& landmark : map.landmarks()) {
     const v1::Whereabouts& seen = landmark.whereabouts();
     table.push_back({landmark.name(), landmark.place(), landmark.robot(), landmark.time(),
                      seen.has_object() ? absl::StrFormat("%.2f, %.2f", seen.object().x(), seen.object().y()) : "",

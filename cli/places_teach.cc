@@ -74,7 +74,7 @@ absl::Status SendLesson(const Client& client, const std::vector<const Labelled*>
 absl::StatusOr<std::set<std::string>> KnownPlaces(const Client& client) {
   v1::ListLessonsRequest request;
   request.set_kind(v1::PLACES);
-  ASSIGN_OR_RETURN(const auto response, client.Call<v1::ListLessonsResponse>("ListLessons", request));
+  ASSIGN_OR_RETURN(const auto response, client.ListAll<v1::ListLessonsResponse>("ListLessons", request));
   std::set<std::string> places;
   for (const v1::Lesson& lesson : response.lessons()) places.insert(lesson.name());
   return places;

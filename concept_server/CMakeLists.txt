@@ -3,4 +3,4 @@ koalition_library(concept_server
     second_looks.cc teaching.cc 
   USES api)
 target_compile_options(concept_server PRIVATE -O1)
-koalition_test(concept_server_test SOURCES coordination_test.cc publishing_test.cc)
+koalition_test(concept_server_test SOURCES api_test.cc coordination_test.cc publishing_test.cc)

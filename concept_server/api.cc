@@ -11,7 +11,7 @@ namespace koalition {
 
 std::unique_ptr<Service> MakeApi(Node& node, Publisher& publisher, StatusSource status) {
   auto service = std::make_unique<Service>(kApiService, &node);
-  AddReadCalls(*service, node, std::move(status));
+  AddNodeCalls(*service, node, std::move(status));
   if (node.author().role != v1::COORDINATOR) return service;
   service->Add("UpdateConcept", Right::kEdit, node, UpdateConcept);
   service->Add("MergeConcepts", Right::kEdit, node, MergeConcepts);

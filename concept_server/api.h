@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "common/api/read_calls.h"
+#include "common/api/node_calls.h"
 #include "concept_server/publisher.h"
 
 namespace koalition {

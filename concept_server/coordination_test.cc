@@ -1,3 +1,4 @@
+#include "common/api/concept_calls.h"
 #include "common/api/concept_queries.h"
 #include "common/api/lookup.h"
 #include "common/vision/image_io.h"
@@ -38,7 +39,7 @@ class Team : public testing::Test {
 
   // Of the sighting that the robot made n-th, from 1.
   v1::Concept ConceptOf(int n) {
-    const auto list = hub_->Read([](Transaction& t) { return *ListConcepts(t.tables, {}); }).value();
+    const auto list = ListConcepts(*hub_, {}).value();
     for (const v1::Concept& known : list.concepts()) {
       if (std::ranges::count(known.sightings(), n, &v1::Sighting::last_frame) > 0) return known;
     }
@@ -59,7 +60,7 @@ class Team : public testing::Test {
   }
 
   absl::StatusOr<v1::ConceptRow> Find(const std::string& text) {
-    return hub_->Read([&](Transaction& t) { return FindConcept(t.tables, text); }).value();
+    return hub_->Read([&](Transaction& t) { return FindConcept(t.tables, text); });
   }
 
   Budget budget_;
@@ -132,9 +133,7 @@ TEST_F(Team, AConfusionIsOpenUntilAnOperatorSettlesIt) {
   NewSighting upside_down = DrawSighting(5, 0, 3);
   for (Cutout& cutout : upside_down.cutouts) cutout = Flipped(cutout, -1);
   See(upside_down);
-  const auto open = [&] {
-    return hub_->Read([](Transaction& t) { return ListConfusions(t.tables); }).value().confusions();
-  };
+  const auto open = [&] { return ListConfusions(*hub_, {}).value().confusions(); };
   ASSERT_THAT(open(), SizeIs(1));
   EXPECT_EQ(open()[0].other().kind(), v1::CONFUSED_BY_TEXTURE);
   v1::SeparateConceptsRequest request;

@@ -2,7 +2,9 @@
 
 #include "common/api/concept_queries.h"
 #include "common/api/node_status.h"
+#include "common/api/robot_calls.h"
 #include "common/base/log.h"
+#include "common/net/discovery.h"
 #include "common/net/fleet_service.h"
 #include "concept_server/api.h"
 #include "concept_server/landmark_edits.h"
@@ -33,6 +35,11 @@ Coordinator::Coordinator(std::unique_ptr<Node> node, CoordinatorOptions options)
       api_(MakeApi(*node_, publisher_, [this] { return Status(); })) {
   api_->Add<v1::OrderRobotsRequest>("OrderRobots", Right::kEdit,
                                     [this](const auto& request) { return dispatcher_.Order(request); });
+  api_->Add<v1::GetFrameRequest>(
+      "GetFrame", Right::kEdit, [this](const auto& request) -> absl::StatusOr<v1::LiveFrame> {
+        if (roster_.Robots(request.robot()).empty()) return NoSuchRobot(request.robot());
+        return AwaitFrame(request.robot(), [&] { return roster_.WantFrame(request.robot()); });
+      });
 }
 
 absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(std::unique_ptr<Node> node,
@@ -41,6 +48,8 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(std::unique_ptr<
   ASSIGN_OR_RETURN(started->listener_,
                    Listener::Start(started->options_.listen, started->node().author().credentials.get(),
                                    {started->fleet_service_.get(), started->api_->ForListener()}));
+  if (!started->address().IsLoopback())
+    started->announcer_ = AnnounceCoordinator(started->address().port, *started->node().author().credentials);
   return started;
 }
 

@@ -52,6 +52,7 @@ class Coordinator {
   std::shared_ptr<grpc::Service> fleet_service_;
   std::unique_ptr<Service> api_;
   std::unique_ptr<Listener> listener_;
+  std::unique_ptr<Worker> announcer_;
 };
 
 }  // namespace koalition

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "common/api/orders.h"
+#include "common/api/robot_calls.h"
 
 namespace koalition {
 namespace {
@@ -54,8 +55,7 @@ absl::StatusOr<std::vector<std::string>> Dispatcher::Addressees(const v1::OrderR
   }
   if (request.robot().empty()) return std::vector(names.begin(), names.end());
   if (names.contains(request.robot())) return std::vector{request.robot()};
-  return absl::NotFoundError(
-      absl::StrCat("no robot called '", request.robot(), "' has been in contact; see `koalition status`"));
+  return NoSuchRobot(request.robot());
 }
 
 absl::StatusOr<v1::OrderRobotsResponse> Dispatcher::Order(const v1::OrderRobotsRequest& request) {

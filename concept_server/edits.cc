@@ -154,7 +154,7 @@ absl::StatusOr<v1::Concept> TeachConcept(Node& node, const v1::TeachConceptReque
     edit.set_name(name);
     v1::EditBody::Group& group = *edit.add_groups();
     v1::ConceptRow existing;
-    if (!ConceptsNamed(transaction.tables, name).empty()) {
+    if (!transaction.tables.ConceptsNamed(name).empty()) {
       ASSIGN_OR_RETURN(existing, FindConcept(transaction.tables, name));
       group.add_sightings(existing.sightings(0));
     }

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "common/api/concept_calls.h"
 #include "common/api/landmark_calls.h"
-#include "common/api/lookup.h"
 #include "common/api/pictures.h"
 #include "common/base/text.h"
 #include "common/knowledge/landmark_codec.h"
@@ -26,19 +26,11 @@ constexpr size_t kMaxViewsAtOnce = 32;
 constexpr size_t kPromotedViews = 8;
 
 absl::StatusOr<std::vector<Cutout>> ConceptCutouts(Node& node, const std::string& text, std::string& name) {
-  v1::ConceptRow row;
-  RETURN_IF_ERROR(node.Transact([&](Transaction& transaction) {
-    ASSIGN_OR_RETURN(row, FindConcept(transaction.tables, text));
-    return absl::OkStatus();
-  }));
-  if (name.empty()) name = row.name().empty() ? ConceptId(row.sightings(0)) : row.name();
-  std::vector<Cutout> all;
-  for (const RecordId& id : row.sightings())
-    std::ranges::move(LoadCutouts(node, SightingId(id)), std::back_inserter(all));
-  std::vector<Cutout> chosen;
-  for (size_t i = 0, count = std::min(kPromotedViews, all.size()); i < count; ++i)
-    chosen.push_back(all[i * all.size() / count]);
-  return chosen;
+  v1::GetConceptRequest request;
+  request.set_concept_id(text);
+  ASSIGN_OR_RETURN(const v1::Concept known, GetConcept(node, request));
+  if (name.empty()) name = known.name().empty() ? known.id() : known.name();
+  return SomeCutouts(node, known, kPromotedViews);
 }
 
 absl::StatusOr<std::vector<LandmarkView>> MakeViews(Node& node, const v1::AddLandmarkRequest& request,

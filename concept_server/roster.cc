@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/api/orders.h"
+#include "common/api/robot_calls.h"
 #include "common/knowledge/motion_codec.h"
 #include "common/net/address.h"
 
@@ -37,6 +38,8 @@ void Roster::Report(const v1::LiveReport& report, const std::string& caller_host
   run.own_seconds = report.seconds();
   run.share = report.share();
   run.send = send;
+  const bool watched = now < run.frames_until_seconds;
+  if (!watched || !report.frame().empty()) run.frame = watched ? report.frame() : "", run.frame_seconds = now;
   run.status = report.status();
   run.status.set_role(v1::ROBOT);
   run.status.set_address(PublicAddress(report.status().address(), caller_host));
@@ -45,6 +48,7 @@ void Roster::Report(const v1::LiveReport& report, const std::string& caller_host
   }
   v1::LiveReply reply = PeersOf(key);
   reply.set_stop(stops_.Has(key.first));
+  reply.set_wants_frames(watched);
   if (run.status.has_body()) AddTeammates(key, reply);
   send(reply);  // Under the lock, so that no stale stop follows a resume.
 }
@@ -83,6 +87,17 @@ std::optional<v1::NodeStatus> Roster::StatusAwaiting(const std::string& robot, c
     if (status.connected() && (!chosen || FindOrder(status, order_id) == nullptr)) chosen = status;
   }
   return chosen;
+}
+
+std::string Roster::WantFrame(const std::string& robot) {
+  const std::lock_guard lock(mutex_);
+  const double now = clock_.Seconds();
+  std::string frame;
+  for (auto run = runs_.lower_bound({robot, ""}); run != runs_.end() && run->first.first == robot; ++run) {
+    run->second.frames_until_seconds = now + 2 * kFreshFrameSeconds;
+    if (now < run->second.frame_seconds + kFreshFrameSeconds && frame.empty()) frame = run->second.frame;
+  }
+  return frame;
 }
 
 Stops Roster::stops() const {

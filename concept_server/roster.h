@@ -23,6 +23,9 @@ class Roster {
   // The status of a run that was sent the order, and for choice one that has not told of it yet. Nothing if none was.
   std::optional<v1::NodeStatus> StatusAwaiting(const std::string& robot, const std::string& order_id) const;
 
+  // Has the robot send frames for a while, and returns its latest if that is fresh.
+  std::string WantFrame(const std::string& robot);
+
   Stops stops() const;
   void SetStops(Stops stops);
   void ChangeStops(const std::string& robot, bool stopped);
@@ -38,6 +41,9 @@ class Roster {
     double own_seconds = 0;  // What its clock said then.
     v1::Teammate share;
     LiveSender send;
+    double frames_until_seconds = -1;
+    double frame_seconds = 0;
+    std::string frame;
   };
   using Key = std::pair<std::string, std::string>;  // Name and run.
 

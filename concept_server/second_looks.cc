@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/api/concept_queries.h"
+#include "common/api/concept_calls.h"
 #include "common/api/lookup.h"
 #include "common/api/orders.h"
 #include "common/knowledge/motion_codec.h"
@@ -57,17 +57,11 @@ void SecondLooks::Step() {
   if (robots.empty()) return;
 
   std::vector<std::pair<v1::Confusion, v1::Order>> wanted;
-  node_
-      .Transact([&](Transaction& transaction) {
-        const v1::ListConfusionsResponse open = ListConfusions(transaction.tables);
-        for (const v1::Confusion& confusion : open.confusions()) {
-          if (!IsDue(confusion.sighting())) continue;
-          if (const auto order = LookOrder(transaction.tables, confusion)) wanted.emplace_back(confusion, *order);
-        }
-        return absl::OkStatus();
-      })
-      .IgnoreError();
-
+  for (const v1::Confusion& confusion : OpenConfusions(node_).value_or(std::vector<v1::Confusion>())) {
+    if (!IsDue(confusion.sighting())) continue;
+    const auto order = node_.Read([&](Transaction& transaction) { return LookOrder(transaction.tables, confusion); });
+    if (order.ok() && *order) wanted.emplace_back(confusion, **order);
+  }
   for (const auto& [confusion, order] : wanted) {
     const v1::Whereabouts& seen = order.look().whereabouts();
     const auto distance = [&](const v1::NodeStatus& robot) {

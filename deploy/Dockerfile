@@ -5,7 +5,7 @@ FROM ${BASE_IMAGE} AS runtime
 RUN apt-get update -qq \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         libgrpc++1.51 libhwy1 libopencv-calib3d406 libopencv-objdetect406 libopencv-videoio406 libspdlog1.10 \
-        libcpp-httplib0.11 libcsv3  libsqlite3-0 libyaml-cpp0.7 >/dev/null \
+        libavahi-client3 libcpp-httplib0.11 libcsv3 libsqlite3-0 libyaml-cpp0.7 >/dev/null \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --groups video,dialout --home-dir /data --create-home koalition
 USER koalition

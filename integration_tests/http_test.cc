@@ -1,3 +1,4 @@
+#include <arpa/inet.h>
 #include <httplib.h>
 
 #include <memory>
@@ -103,12 +104,57 @@ TEST_F(Http, OffLoopbackItNeedsTlsAndATokenWithTheRole) {
   use(viewer);
   EXPECT_THAT(Said(client.Get("/v1/status")), HasSubstr("200 "));
   EXPECT_EQ(stop(), "403");
+  EXPECT_THAT(Said(client.Get("/v1/frames/ada")), HasSubstr("403 "));
   use(viewer.substr(0, 30));
   EXPECT_EQ(stop(), "401");
   use(Run(Arguments{"tokens", "issue", "--role", "operator", "phone"} + at));
   EXPECT_EQ(stop(), "200");
   Run(Arguments{"tokens", "revoke", "phone"} + at);
   EXPECT_EQ(stop(), "401");
+}
+
+TEST_F(Http, StreamsEventsAsLines) {
+  Photograph("one.jpg", 1);
+  const int port = Serve(Server() + Arguments{"--http", "127.0.0.1:0"});
+  std::string lines;
+  httplib::Client client("127.0.0.1", port);
+  client.set_read_timeout(static_cast<time_t>(kPatienceSeconds));
+  client.Get("/v1/events", [&](const char* data, size_t size) {
+    if (lines.empty()) Run(Arguments{"concepts", "teach", "--name", "a/b", "one.jpg"} + At(node_->Address()));
+    return lines.append(data, size).find(R"("name":"a/b")") == std::string::npos || lines.back() != '\n';
+  });
+  EXPECT_EQ(JsonLines<v1::WatchResponse>(lines).at(1).events(1).changed().name(), "a/b");
+  EXPECT_THAT(Said(client.Get("/v1/concepts/a%2Fb")), HasSubstr("200 "));
+  EXPECT_THAT(Said(client.Get("/v1/events?cursor=AAAAAAAAAAEAAAAAAAAA")), HasSubstr("OUT_OF_RANGE"));
+  EXPECT_EQ(node_->Stop(), 0);
+}
+
+TEST_F(Http, CutsOffEndlessHeadersAndNeverTakesARefusedBodyForARequest) {
+  const int port = Serve(Server() + Arguments{"--http", "127.0.0.1:0"});
+  const auto connect_and_send = [&](const std::string& text) {
+    Descriptor socket(::socket(AF_INET, SOCK_STREAM, 0));
+    const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    EXPECT_EQ(connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+    EXPECT_EQ(write(socket.get(), text.data(), text.size()), text.size());
+    return socket;
+  };
+  const Descriptor endless = connect_and_send("GET / HTTP/1.1\r\nX: ");
+  const std::string megabyte(1 << 20, 'x');
+  int sent = 0;
+  while (sent < 200 && write(endless.get(), megabyte.data(), megabyte.size()) > 0) ++sent;
+  EXPECT_LT(sent, 50);
+
+  const std::string inner = "GET /v1/status HTTP/1.1\r\nHost: localhost\r\n\r\n";
+  const Descriptor refused = connect_and_send(
+      absl::StrCat("POST /v1/orders HTTP/1.1\r\nHost: localhost\r\nOrigin: null\r\nContent-Length: ", inner.size(),
+                   "\r\n\r\n", inner));
+  std::string answers;
+  for (char byte = 0; read(refused.get(), &byte, 1) == 1;) answers += byte;
+  EXPECT_THAT(answers, testing::AllOf(HasSubstr(" 403 "), testing::Not(HasSubstr(" 200 "))));
+
+  const Descriptor silent = connect_and_send("GET / HT");
+  EXPECT_THAT(Said(httplib::Client("127.0.0.1", port).Get("/v1/status")), HasSubstr("200 "));
+  EXPECT_EQ(node_->Stop(), 0);
 }
 
 }  // namespace

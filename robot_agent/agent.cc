@@ -4,10 +4,12 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "common/api/node_calls.h"
 #include "common/api/node_status.h"
 #include "common/api/orders.h"
-#include "common/api/read_calls.h"
+#include "common/api/robot_calls.h"
 #include "common/net/fleet_service.h"
+#include "robot_agent/camera_service.h"
 
 namespace koalition {
 namespace {
@@ -33,8 +35,13 @@ Agent::Agent(std::unique_ptr<Node> node, AgentOptions options)
       worker_([this] { return robot_.node().models().Refresh(), robot_.learner().Step() ? 0 : 1; }),
       subscription_(robot_.node().Subscribe([this] { worker_.Wake(); })),
       upkeep_([this] { return KeepUp(); }) {
-  AddReadCalls(api_, robot_.node(), [this] { return TeamStatus(robot_.node(), Status(), {}); });
+  AddNodeCalls(api_, robot_.node(), [this] { return TeamStatus(robot_.node(), Status(), {}); });
   api_.Add<v1::OrderRobotsRequest>("OrderRobots", Right::kEdit, [this](const auto& request) { return Order(request); });
+  api_.Add<v1::GetFrameRequest>("GetFrame", Right::kEdit, [this](const auto& request) -> absl::StatusOr<v1::LiveFrame> {
+    if (request.robot() != robot_.node().author().name) return absl::NotFoundError("an agent has only its own frames");
+    Viewfinder& viewfinder = robot_.perception().viewfinder();
+    return AwaitFrame(request.robot(), [&] { return viewfinder.Want(), viewfinder.Latest(); });
+  });
 }
 
 // The listener's calls use the other members.
@@ -70,8 +77,12 @@ absl::StatusOr<std::unique_ptr<Agent>> Agent::Start(std::unique_ptr<Node> node, 
 absl::Status Agent::Listen() {
   fleet_service_ = MakeFleetService(node(), nullptr, [this] { return sharing_.load(); });
 
-  ASSIGN_OR_RETURN(listener_, Listener::Start(options_.listen, node().author().credentials.get(),
-                                              {fleet_service_.get(), api_.ForListener()}));
+  std::vector<grpc::Service*> services = {fleet_service_.get(), api_.ForListener()};
+  if (options_.push_frame) {
+    camera_service_ = MakeCameraService(node(), options_.push_frame);
+    services.push_back(camera_service_->ForListener());
+  }
+  ASSIGN_OR_RETURN(listener_, Listener::Start(options_.listen, node().author().credentials.get(), services));
   port_ = listener_->address().port;
   return absl::OkStatus();
 }

@@ -15,6 +15,7 @@ struct AgentOptions {
   std::vector<Address> peers;
   std::optional<PilotOptions> driving;  // With these, `open_base` is needed too.
   BaseOpener open_base;
+  std::function<bool(Frame)> push_frame;                  // With this, it serves camera.proto at `listen`.
   std::function<bool()> quitting = [] { return false; };  // Once it is true, the robot stands still.
 };
 
@@ -62,6 +63,7 @@ class Agent {
   std::atomic<int> port_ = 0;
   std::shared_ptr<grpc::Service> fleet_service_;
   Service api_;
+  std::unique_ptr<Service> camera_service_;
   std::unique_ptr<Listener> listener_;
   Worker worker_;
   std::shared_ptr<void> subscription_;

@@ -59,9 +59,6 @@ std::vector<v1::Detection> LandmarkWatch::See(const Frame& frame, const Outlook&
     visit->whereabouts.object = pose.at;
   }
   EndVisits(frame.seconds - kGoneSeconds);
-  const std::lock_guard lock(mutex_);
-  names_.clear();
-  for (const Visit& visit : visits_) names_.push_back(visit.name);
   return fresh;
 }
 
@@ -85,6 +82,9 @@ void LandmarkWatch::EndVisits(double before_seconds) {
         .IgnoreError();
     return true;
   });
+  const std::lock_guard lock(mutex_);
+  names_.clear();
+  for (const Visit& visit : visits_) names_.push_back(visit.name);
 }
 
 void LandmarkWatch::Tie(NewSighting& sighting) const {

@@ -45,7 +45,8 @@ const char* Learner::Submit(const NewSighting& sighting) {
   draft.blob = EncodeViews(sighting.cutouts, profile.max_keypoints, profile.max_view_bytes);
   draft.body.set_first_frame(sighting.first_frame);
   draft.body.set_last_frame(sighting.last_frame);
-  if (sighting.whereabouts) *draft.body.mutable_whereabouts() = ToProto(*sighting.whereabouts);
+  if (sighting.whereabouts && !sighting.whereabouts->frame.empty())
+    *draft.body.mutable_whereabouts() = ToProto(*sighting.whereabouts);
   draft.body.set_second_look_for(sighting.second_look_for);
   draft.body.set_place(sighting.place);
   draft.body.set_landmark(sighting.landmark);

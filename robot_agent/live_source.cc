@@ -27,7 +27,9 @@ class Mailbox {
       std::erase_if(waiting_, [](const FrameSource::Result& old) { return std::holds_alternative<Frame>(old); });
     }
     changed_.wait(lock, [this] { return closed_ || waiting_.size() < kMaxWaiting; });
-    if (Frame* frame = std::get_if<Frame>(&result)) frame->seconds = SystemClock().Seconds(), frame->live = true;
+    if (Frame* frame = std::get_if<Frame>(&result))
+      frame->index = count_, frame->seconds = SystemClock().Seconds(), frame->live = true;
+    ++count_;
     waiting_.push_back(std::move(result));
     changed_.notify_all();
     return !closed_;
@@ -64,14 +66,14 @@ class Mailbox {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<FrameSource::Result> waiting_;
+  int64_t count_ = 0;
   bool closed_ = false;
 };
 
 void Pump(std::unique_ptr<FrameSource> source, const SourceOpener& open, Feed feed, Mailbox& mailbox) {
-  for (int64_t index = 0;; ++index) {
+  while (true) {
     FrameSource::Result result = source->Next();
     const bool ended = std::holds_alternative<FrameSource::End>(result);
-    if (Frame* frame = std::get_if<Frame>(&result)) frame->index = index;
     if (ended && feed == Feed::kCamera) result = absl::UnavailableError("lost the camera; reopening it");
     if (!mailbox.Put(std::move(result)) || (ended && feed == Feed::kPipe)) return;
     if (!ended) continue;
@@ -101,6 +103,11 @@ absl::StatusOr<std::unique_ptr<FrameSource>> OpenLive(SourceOpener open, Feed fe
     Pump(std::move(source), open, feed, *mailbox);
   }).detach();
   return std::make_unique<LiveSource>(mailbox);
+}
+
+PushedSource MakePushedSource() {
+  auto mailbox = std::make_shared<Mailbox>(Feed::kPipe);
+  return {std::make_unique<LiveSource>(mailbox), [mailbox](Frame frame) { return mailbox->Put(std::move(frame)); }};
 }
 
 }  // namespace koalition

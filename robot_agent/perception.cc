@@ -44,7 +44,10 @@ std::vector<Label> Perception::See(const Frame& frame, const WatchOptions& optio
   if (pilot_ != nullptr) {
     outlook_ = pilot_->See(frame.depth, frame.live ? frame.seconds : node_.clock().Seconds(),
                            [&](const Whereabouts& there) { return !ConceptsAt(there, *library).empty(); });
+  } else {
+    outlook_.whereabouts = {frame.pose_frame, {{frame.pose[0], frame.pose[1]}, frame.pose[2]}};
   }
+  const bool shown = viewfinder_.IsDue();
   Observer::Result result = observer_.Observe(frame);
   {
     const std::lock_guard lock(mutex_);
@@ -54,8 +57,8 @@ std::vector<Label> Perception::See(const Frame& frame, const WatchOptions& optio
   }
   std::vector<Label> labels;
   for (const Observer::Seen& seen : result.objects) {
-    if (pilot_ != nullptr) Locate(frame, seen, result.working_size, library);
-    if (!seen.settled || (!label && !options.on_recognized && !places_.WantsObjects())) continue;
+    if (!outlook_.whereabouts.frame.empty()) Locate(frame, seen, result.working_size, library);
+    if (!seen.settled || (!label && !shown && !options.on_recognized && !places_.WantsObjects())) continue;
     const Recognition& recognition = Recognize(seen, frame.seconds, library);
     const std::string id = recognition.match ? recognition.match->id : "";
     if (recognition.match && recognition.match->ignored) continue;
@@ -78,6 +81,7 @@ std::vector<Label> Perception::See(const Frame& frame, const WatchOptions& optio
     if (options.on_recognized) options.on_recognized(object);
   }
   std::ranges::transform(landmarks_.in_sight(), std::back_inserter(labels), ToLabel);
+  if (shown) viewfinder_.Show(frame.image, labels);
   Submit(std::move(result.sightings), false);
   return labels;
 }
@@ -103,7 +107,7 @@ void Perception::Locate(const Frame& frame, const Observer::Seen& seen, cv::Size
 
 void Perception::Submit(std::vector<NewSighting> sightings, bool flush) {
   std::map<std::string, uint64_t> rejected = observer_.TakeRejections();
-  if (pilot_ != nullptr)
+  if (!outlook_.whereabouts.frame.empty())
     sightings = gatherer_.Step(std::move(sightings), outlook_, node_.clock().Seconds(), flush, rejected);
   for (NewSighting& sighting : sightings) {
     sighting.place = places_.place();

@@ -11,6 +11,7 @@
 #include "robot_agent/landmark_watch.h"
 #include "robot_agent/learner.h"
 #include "robot_agent/place_sense.h"
+#include "robot_agent/viewfinder.h"
 
 namespace koalition {
 
@@ -44,6 +45,7 @@ class Perception {
   std::vector<Label> See(const Frame& frame, const WatchOptions& options, bool label);
   void Flush() { landmarks_.Flush(), Submit(observer_.Flush(), true); }
 
+  Viewfinder& viewfinder() { return viewfinder_; }
   const Fixes& fixes() const { return landmarks_.fixes(); }
 
   // Adds the camera's figures. Any thread may call it.
@@ -72,6 +74,7 @@ class Perception {
   Observer observer_;
   Gatherer gatherer_;
   LandmarkWatch landmarks_{node_};
+  Viewfinder viewfinder_{node_.clock()};
   Outlook outlook_;  // At the latest frame.
   std::map<uint64_t, Guess> guesses_;
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/api/node_status.h"
+#include "common/api/orders.h"
 #include "common/base/text.h"
 #include "common/knowledge/motion_codec.h"
 #include "robot_agent/destinations.h"
@@ -15,7 +16,6 @@ namespace koalition {
 namespace {
 
 constexpr char kStoppedSetting[] = "stopped";
-constexpr double kSteeringSeconds = 0.25;
 
 }  // namespace
 
@@ -46,6 +46,7 @@ v1::LiveReport Robot::Report() {
   report.set_run(run_);
   *report.mutable_status() = Status();
   if (pilot_) *report.mutable_share() = pilot_->Share();
+  report.set_frame(perception_.viewfinder().Latest());
   report.set_seconds(node_->clock().Seconds());
   return report;
 }
@@ -54,6 +55,7 @@ void Robot::OnReply(const v1::LiveReply& reply) {
   if (!reply.has_order() || reply.order().has_resume()) stopped_by_coordinator_ = reply.stop();
   if (pilot_ && reply.stop()) pilot_->SetStopped(true);
   if (reply.has_order()) Take(reply.order_id(), reply.order(), reply.expires_seconds());
+  if (reply.wants_frames()) perception_.viewfinder().Want();
   if (pilot_) pilot_->Hear(reply);
 }
 
@@ -71,7 +73,8 @@ absl::Status Robot::Start(const std::string& id, const v1::Order& order, double 
   RETURN_IF_ERROR(Require(order.has_stop() || now < expires_seconds, "the order came too late"));
   RETURN_IF_ERROR(
       Require(!order.has_resume() || !stopped_by_coordinator_, "it was stopped at the coordinator; resume it there"));
-  if (const std::lock_guard lock(mutex_); journey_ && !order.has_teach() && !order.has_look())
+  if (const std::lock_guard lock(mutex_);
+      journey_ && (order.has_cancel() ? order.cancel().id() == journey_->id : !order.has_teach() && !order.has_look()))
     orders_.Finish(std::exchange(journey_, std::nullopt)->id, absl::CancelledError("another order came"));
   if (order.has_teach()) return places_.Teach(id, order.teach().place(), order.teach().seconds());
   if (order.has_cancel()) {
@@ -90,7 +93,7 @@ absl::Status Robot::Start(const std::string& id, const v1::Order& order, double 
     }
     case v1::Order::kDrive:
       RETURN_IF_ERROR(pilot_->Steer({order.drive().meters_per_second(), order.drive().radians_per_second()},
-                                    std::min(expires_seconds, now + kSteeringSeconds)));
+                                    std::min(expires_seconds, now + LifeSeconds(order))));
       orders_.Finish(id, "steering");
       return absl::OkStatus();
     case v1::Order::kLook:

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "absl/strings/str_join.h"
-#include "common/api/concept_queries.h"
+#include "common/api/concept_calls.h"
 #include "common/api/pictures.h"
 #include "common/concepts/recognition.h"
 #include "common/vision/drawing.h"
@@ -14,13 +14,6 @@ namespace {
 
 constexpr size_t kObjects = 12;
 constexpr int kTestsPerObject = 8;
-
-absl::StatusOr<std::vector<v1::Concept>> Concepts(Node& node) {
-  return node.Read([](Transaction& transaction) {
-    const v1::ListConceptsResponse page = *ListConcepts(transaction.tables, {});
-    return std::vector<v1::Concept>(page.concepts().begin(), page.concepts().end());
-  });
-}
 
 // What the robot would know had it shared nothing.
 Library OwnSightings(Node& node, const std::vector<v1::Concept>& concepts) {
@@ -60,15 +53,8 @@ double Accuracy(Node& node, const Library& library, const Scorer& scorer, uint64
 Strip ConceptStrip(Node& node, const v1::Concept& known) {
   constexpr size_t kShown = 5;
   std::set<std::string> robots;
-  std::vector<Cutout> all;
-  for (const v1::Sighting& sighting : known.sightings()) {
-    robots.insert(sighting.robot());
-    for (Cutout& cutout : LoadCutouts(node, sighting.id())) all.push_back(std::move(cutout));
-  }
-  Strip strip{absl::StrCat(known.id(), "  seen by ", absl::StrJoin(robots, ", "))};
-  for (size_t i = 0; i < std::min(kShown, all.size()); ++i)
-    strip.cutouts.push_back(all[i * all.size() / std::min(kShown, all.size())]);
-  return strip;
+  for (const v1::Sighting& sighting : known.sightings()) robots.insert(sighting.robot());
+  return {absl::StrCat(known.id(), "  seen by ", absl::StrJoin(robots, ", ")), SomeCutouts(node, known, kShown)};
 }
 
 }  // namespace
@@ -85,7 +71,8 @@ absl::StatusOr<DemoResult> RunDemo(std::unique_ptr<Node> coordinator, const Verd
   DemoResult result;
   ASSIGN_OR_RETURN(result.counts, scorer.Result());
   Node& node = team->coordinator();
-  ASSIGN_OR_RETURN(const std::vector<v1::Concept> concepts, Concepts(node));
+  ASSIGN_OR_RETURN(const v1::ListConceptsResponse page, ListConcepts(node, {}));
+  const std::vector<v1::Concept> concepts(page.concepts().begin(), page.concepts().end());
   RETURN_IF_ERROR(Require(!concepts.empty(), "the team learned nothing"));
   for (const Simulation::Member& member : team->members()) {
     Node& robot = member.robot->node();

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/api/concept_calls.h"
 #include "common/api/concept_queries.h"
 #include "common/api/lookup.h"
 #include "common/knowledge/motion_codec.h"
@@ -64,15 +65,14 @@ absl::Status Scorer::Count() {
       if (votes.size() - votes.count(-1) > 1) result_.set_misfused(result_.misfused() + 1);
     }
     result_.set_learned(learned_.size());
-    const v1::ListConfusionsResponse open = ListConfusions(tables);
-    for (const v1::Confusion& confusion : open.confusions())
-      confusions_.emplace(confusion.sighting(), confusion.other().sighting());
     return absl::OkStatus();
   });
 }
 
 absl::Status Scorer::Watch() {
   RETURN_IF_ERROR(Count());
+  ASSIGN_OR_RETURN(const std::vector<v1::Confusion> open, OpenConfusions(simulation_.coordinator()));
+  for (const v1::Confusion& confusion : open) confusions_.emplace(confusion.sighting(), confusion.other().sighting());
   if (!result_.has_seconds_to_80_percent() && 5 * result_.learned() >= 4 * simulation_.world().objects().size())
     result_.set_seconds_to_80_percent(std::round(simulation_.seconds()));
   return absl::OkStatus();

@@ -1,6 +1,6 @@
 // Feeds records and blobs to a coordinator. They are properly signed, so that mutations reach past the signature.
 
-#include "common/api/concept_queries.h"
+#include "common/api/concept_calls.h"
 #include "concept_server/judge.h"
 #include "testing/fuzzing.h"
 
@@ -26,11 +26,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
         .IgnoreError();
   }
   Judge(*node, Budget()).Step().IgnoreError();
-  node->Read([](Transaction& transaction) {
-        return ListConcepts(transaction.tables, {})->concepts_size() +
-               ListConfusions(transaction.tables).confusions_size();
-      })
-      .IgnoreError();
+  ListConcepts(*node, {}).IgnoreError();
+  ListConfusions(*node, {}).IgnoreError();
   if (!node->Verify().ok()) abort();
   return 0;
 }

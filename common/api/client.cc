@@ -41,15 +41,4 @@ absl::Status Client::Call(const char* method, const google::protobuf::Message& r
   return FromGrpc(status);
 }
 
-absl::StatusOr<std::vector<v1::Concept>> Client::AllConcepts() const {
-  std::vector<v1::Concept> concepts;
-  v1::ListConceptsRequest request;
-  do {
-    ASSIGN_OR_RETURN(const auto page, Call<v1::ListConceptsResponse>("ListConcepts", request));
-    concepts.insert(concepts.end(), page.concepts().begin(), page.concepts().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-  return concepts;
-}
-
 }  // namespace koalition

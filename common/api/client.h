@@ -25,8 +25,19 @@ class Client {
     return response;
   }
 
-  // Every page of ListConcepts.
-  absl::StatusOr<std::vector<v1::Concept>> AllConcepts() const;
+  // Every page of a list, as one.
+  template <typename Response, typename Request>
+  absl::StatusOr<Response> ListAll(const char* method, Request request) const {
+    Response all;
+    request.set_page_size(1000);
+    do {
+      ASSIGN_OR_RETURN(const auto page, Call<Response>(method, request));
+      all.MergeFrom(page);
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    all.clear_next_page_token();
+    return all;
+  }
 
  private:
   absl::Status Call(const char* method, const google::protobuf::Message& request, google::protobuf::Message& response,

@@ -13,8 +13,6 @@
 namespace koalition {
 namespace {
 
-bool IsConfusion(v1::VerdictKind kind) { return kind == v1::CONFUSED_BY_SHAPE || kind == v1::CONFUSED_BY_TEXTURE; }
-
 bool SawBeside(const Tables& tables, const v1::ConceptRow& row, const RecordId& other_root) {
   const auto beside = [&](const RecordId& id) {
     const v1::SightingRow sighting = tables.Sighting(id).value_or(v1::SightingRow());
@@ -106,6 +104,7 @@ v1::Sighting DescribeSighting(const Tables& tables, const RecordId& id) {
   sighting.set_time(TimeText(row.wall_millis()));
   sighting.set_views(row.views());
   sighting.set_place(row.body().place());
+  if (!row.root().empty()) sighting.set_concept_id(ConceptId(row.root()));
   if (row.body().repeats_size() > 0) sighting.set_repeats(SightingId(row.body().repeats(0)));
   if (row.body().has_whereabouts()) *sighting.mutable_whereabouts() = row.body().whereabouts();
   if (!row.body().second_look_for().empty()) sighting.set_second_look_for(SightingId(row.body().second_look_for()));
@@ -138,36 +137,8 @@ v1::Concept DescribeConcept(const Tables& tables, const v1::ConceptRow& row, boo
   return described;
 }
 
-absl::StatusOr<v1::ListConceptsResponse> ListConcepts(const Tables& tables, const v1::ListConceptsRequest& request) {
-  const size_t size = request.page_size() == 0 ? 100 : std::min(request.page_size(), 200U);
-  absl::Time since = absl::InfinitePast();
-  RETURN_IF_ERROR(
-      Require(request.since().empty() || absl::ParseTime(absl::RFC3339_full, request.since(), &since, nullptr),
-              "since must be a time such as 2030-01-31T09:00:00Z"));
-  const auto passes = [&](const RecordId& id) {
-    const v1::SightingRow row = tables.Sighting(id).value_or(v1::SightingRow());
-    return (request.robot().empty() || row.robot() == request.robot()) &&
-           (request.place().empty() || row.body().place() == request.place()) &&
-           absl::FromUnixMillis(row.wall_millis()) >= since;
-  };
-  const std::string name = absl::AsciiStrToLower(request.name());
-  std::vector<v1::ConceptRow> rows;
-  for (auto batch = tables.Concepts(request.page_token(), size + 1); !batch.empty() && rows.size() <= size;
-       batch = tables.Concepts(ShortId(batch.back().sightings(0)), size + 1)) {
-    std::ranges::copy_if(batch, std::back_inserter(rows), [&](const v1::ConceptRow& row) {
-      return absl::StrContains(absl::AsciiStrToLower(row.name()) + '\n' + ConceptId(row.sightings(0)), name) &&
-             (std::ranges::any_of(row.sightings(), passes) || std::ranges::any_of(row.repeats(), passes));
-    });
-  }
-  v1::ListConceptsResponse response;
-  for (size_t i = 0; i < std::min(size, rows.size()); ++i)
-    *response.add_concepts() = DescribeConcept(tables, rows[i], false);
-  if (rows.size() > size) response.set_next_page_token(ShortId(rows[size - 1].sightings(0)));
-  return response;
-}
-
 absl::StatusOr<v1::LocateObjectResponse> LocateObject(const Tables& tables, const std::string& name) {
-  std::vector<v1::ConceptRow> rows = ConceptsNamed(tables, name);
+  std::vector<v1::ConceptRow> rows = tables.ConceptsNamed(name);
   if (rows.empty()) {
     ASSIGN_OR_RETURN(rows.emplace_back(), FindConcept(tables, name));
   }
@@ -192,37 +163,24 @@ absl::StatusOr<v1::LocateObjectResponse> LocateObject(const Tables& tables, cons
   return response;
 }
 
-v1::ListConfusionsResponse ListConfusions(const Tables& tables) {
-  constexpr size_t kMaxConfusions = 1000;
+std::vector<v1::Confusion> ConfusionsOf(const Tables& tables, const RecordId& id) {
   std::vector<v1::Confusion> open;
-  for (const v1::ConceptRow& row : tables.Concepts()) {
-    for (const RecordId& id : row.sightings()) {
-      const StoredVerdict verdict = tables.Verdict(id).value_or(StoredVerdict());
-      for (const auto& stored : verdict.body.comparisons()) {
-        if (!IsConfusion(stored.kind())) continue;
-        v1::Confusion confusion;
-        *confusion.mutable_other() = DescribeComparison(tables, row.sightings(0), stored);
-        const v1::ConceptRow other = tables.Concept(tables.RootOf(stored.sighting())).value_or(v1::ConceptRow());
-        if (confusion.other().outcome() != "open" || row.ignored() || other.ignored()) continue;
-        confusion.set_concept_id(ConceptId(row.sightings(0)));
-        confusion.set_name(row.name());
-        confusion.set_sighting(SightingId(id));
-        confusion.set_other_name(other.name());
-        open.push_back(std::move(confusion));
-      }
-    }
+  const std::optional<v1::ConceptRow> row = tables.Concept(tables.RootOf(id));
+  if (!row || row->ignored()) return open;
+  const StoredVerdict verdict = tables.Verdict(id).value_or(StoredVerdict());
+  for (const auto& stored : verdict.body.comparisons()) {
+    if (!IsConfusion(stored.kind())) continue;
+    v1::Confusion confusion;
+    *confusion.mutable_other() = DescribeComparison(tables, row->sightings(0), stored);
+    const v1::ConceptRow other = tables.Concept(tables.RootOf(stored.sighting())).value_or(v1::ConceptRow());
+    if (confusion.other().outcome() != "open" || other.ignored()) continue;
+    confusion.set_concept_id(ConceptId(row->sightings(0)));
+    confusion.set_name(row->name());
+    confusion.set_sighting(SightingId(id));
+    confusion.set_other_name(other.name());
+    open.push_back(std::move(confusion));
   }
-  std::ranges::stable_sort(open, std::greater(),
-                           [](const v1::Confusion& confusion) { return confusion.other().score(); });
-  v1::ListConfusionsResponse response;
-  std::set<std::pair<std::string, std::string>> pairs;
-  for (const v1::Confusion& confusion : open) {
-    if (pairs.size() < kMaxConfusions &&
-        pairs.insert(std::minmax(confusion.concept_id(), confusion.other().concept_id())).second) {
-      *response.add_confusions() = confusion;
-    }
-  }
-  return response;
+  return open;
 }
 
 }  // namespace koalition

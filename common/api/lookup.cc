@@ -21,16 +21,10 @@ absl::StatusOr<RecordId> FindSighting(const Tables& tables, const std::string& t
   return found[0];
 }
 
-std::vector<v1::ConceptRow> ConceptsNamed(const Tables& tables, const std::string& name) {
-  std::vector<v1::ConceptRow> concepts = tables.Concepts();
-  std::erase_if(concepts, [&](const v1::ConceptRow& row) { return name.empty() || row.name() != name; });
-  return concepts;
-}
-
 absl::StatusOr<v1::ConceptRow> FindConcept(const Tables& tables, const std::string& text) {
   const absl::StatusOr<RecordId> sighting = FindSighting(tables, text);
   if (!sighting.ok() || text.size() != kWholeId) {
-    const std::vector<v1::ConceptRow> named = ConceptsNamed(tables, text);
+    const std::vector<v1::ConceptRow> named = tables.ConceptsNamed(text);
     if (named.size() == 1) return named[0];
     const auto id = [](std::string* out, const v1::ConceptRow& row) { *out += ConceptId(row.sightings(0)); };
     RETURN_IF_ERROR(Require(named.empty(), named.size(), " concepts are called '", text, "'; choose one of ",

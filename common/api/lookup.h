@@ -11,6 +11,4 @@ absl::StatusOr<RecordId> FindSighting(const Tables& tables, const std::string& t
 // that lists them.
 absl::StatusOr<v1::ConceptRow> FindConcept(const Tables& tables, const std::string& text);
 
-std::vector<v1::ConceptRow> ConceptsNamed(const Tables& tables, const std::string& name);
-
 }  // namespace koalition

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "common/api/listing.h"
 #include "common/places/object_graph.h"
 #include "common/vision/image_io.h"
 
@@ -20,6 +21,33 @@ absl::StatusOr<std::shared_ptr<const LoadedPlaces>> Places(Node& node) {
   if (auto places = node.models().places()) return places;
   return absl::FailedPreconditionError(
       "there is no place model yet; see `koalition places train` and `koalition models list`");
+}
+
+absl::StatusOr<v1::ListLessonsResponse> Lessons(Node& node, v1::ModelKind kind) {
+  return node.Read([&](Transaction& transaction) { return DescribeLessons(node, LessonParts(transaction, kind)); });
+}
+
+bool HasLesson(const Listing& listing, const v1::Lesson& lesson) {
+  return listing.HasName(lesson.name()) && listing.HasRobot(lesson.teacher()) && listing.HasTime(lesson.time());
+}
+
+absl::StatusOr<std::map<std::string, v1::Place>> TaughtPlaces(Node& node, const Listing& listing) {
+  ASSIGN_OR_RETURN(const v1::ListLessonsResponse all, Lessons(node, v1::PLACES));
+  v1::GetModelRequest in_use;
+  in_use.set_kind(v1::PLACES);
+  const v1::Model model = GetModel(node, in_use).value_or(v1::Model());
+  std::map<std::string, v1::Place> places;
+  for (const v1::Lesson& lesson : all.lessons()) {
+    if (HasLesson(listing, lesson)) places[lesson.name()].set_name(lesson.name());
+  }
+  for (const v1::Lesson& lesson : all.lessons()) {
+    if (!places.contains(lesson.name())) continue;
+    v1::Place& place = places[lesson.name()];
+    place.set_lessons(place.lessons() + 1);
+    place.set_samples(place.samples() + lesson.samples());
+    place.set_in_model(std::ranges::count(model.names(), lesson.name()) > 0);
+  }
+  return places;
 }
 
 }  // namespace
@@ -81,8 +109,27 @@ v1::ListLessonsResponse DescribeLessons(const Node& node, const std::vector<Less
 
 absl::StatusOr<v1::ListLessonsResponse> ListLessons(Node& node, const v1::ListLessonsRequest& request) {
   RETURN_IF_ERROR(CheckKind(request.kind()));
-  return node.Read(
-      [&](Transaction& transaction) { return DescribeLessons(node, LessonParts(transaction, request.kind())); });
+  ASSIGN_OR_RETURN(const Listing listing, Listing::Of(request));
+  ASSIGN_OR_RETURN(v1::ListLessonsResponse response, Lessons(node, request.kind()));
+  Listing::KeepIf(*response.mutable_lessons(), [&](const v1::Lesson& lesson) { return HasLesson(listing, lesson); });
+  response.set_next_page_token(listing.KeepPage(
+      *response.mutable_lessons(), [](const v1::Lesson& lesson) { return lesson.name() + '\0' + lesson.id(); }));
+  return response;
+}
+
+absl::StatusOr<v1::ListPlacesResponse> ListPlaces(Node& node, const v1::ListPlacesRequest& request) {
+  ASSIGN_OR_RETURN(const Listing listing, Listing::Of(request));
+  ASSIGN_OR_RETURN(const auto places, TaughtPlaces(node, listing));
+  v1::ListPlacesResponse response;
+  for (const auto& [name, place] : places) *response.add_places() = place;
+  response.set_next_page_token(listing.KeepPage(*response.mutable_places(), std::mem_fn(&v1::Place::name)));
+  return response;
+}
+
+absl::StatusOr<v1::Place> GetPlace(Node& node, const v1::GetPlaceRequest& request) {
+  ASSIGN_OR_RETURN(const auto places, TaughtPlaces(node, Listing()));
+  if (places.contains(request.name())) return places.at(request.name());
+  return absl::NotFoundError(absl::StrCat("no place is called '", request.name(), "'"));
 }
 
 std::optional<double> MeanAccuracy(const std::vector<v1::ModelBody::Check>& checks) {
@@ -112,15 +159,33 @@ v1::Model DescribeModel(const StoredModel& model, bool in_use) {
   return described;
 }
 
-absl::StatusOr<v1::ListModelsResponse> ListModels(Node& node, const v1::ListModelsRequest& /*request*/) {
-  return node.Read([](Transaction& transaction) {
+absl::StatusOr<v1::ListModelsResponse> ListModels(Node& node, const v1::ListModelsRequest& request) {
+  ASSIGN_OR_RETURN(const Listing listing, Listing::Of(request));
+  return node.Read([&](Transaction& transaction) {
     v1::ListModelsResponse response;
     for (const v1::ModelKind kind : {v1::PLACES, v1::LANDMARKS}) {
+      if (request.kind() != v1::MODEL_KIND_UNSPECIFIED && request.kind() != kind) continue;
       const std::vector<StoredModel> models = StoredModels(transaction, kind);
-      for (const StoredModel& model : models) *response.add_models() = DescribeModel(model, &model == InUse(models));
+      for (const StoredModel& model : models) {
+        if (listing.HasTime(model.wall_millis)) *response.add_models() = DescribeModel(model, &model == InUse(models));
+      }
     }
+    response.set_next_page_token(listing.KeepPage(*response.mutable_models(), [](const v1::Model& model) {
+      return EncodeNumber(model.kind()) + EncodeNumber(~model.version());
+    }));
     return response;
   });
+}
+
+absl::StatusOr<v1::Model> GetModel(Node& node, const v1::GetModelRequest& request) {
+  RETURN_IF_ERROR(CheckKind(request.kind()));
+  ASSIGN_OR_RETURN(const v1::ListModelsResponse all, ListModels(node, {}));
+  for (const v1::Model& model : all.models()) {
+    if (model.kind() == request.kind() &&
+        (request.version() == 0 ? model.in_use() : model.version() == request.version()))
+      return model;
+  }
+  return absl::NotFoundError("no such version is kept; see `koalition models list`");
 }
 
 }  // namespace koalition

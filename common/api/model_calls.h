@@ -13,6 +13,9 @@ namespace koalition {
 absl::StatusOr<v1::ClassifyPlaceResponse> ClassifyPlace(Node& node, const v1::ClassifyPlaceRequest& request);
 absl::StatusOr<v1::DrawPlaceGraphResponse> DrawPlaceGraph(Node& node, const v1::DrawPlaceGraphRequest& request);
 absl::StatusOr<v1::ListLessonsResponse> ListLessons(Node& node, const v1::ListLessonsRequest& request);
+absl::StatusOr<v1::ListPlacesResponse> ListPlaces(Node& node, const v1::ListPlacesRequest& request);
+absl::StatusOr<v1::Place> GetPlace(Node& node, const v1::GetPlaceRequest& request);
+absl::StatusOr<v1::Model> GetModel(Node& node, const v1::GetModelRequest& request);
 absl::StatusOr<v1::ListModelsResponse> ListModels(Node& node, const v1::ListModelsRequest& request);
 
 // `parts` are in LessonParts' order.

@@ -4,6 +4,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "common/api/lookup.h"
+#include "common/concepts/shape.h"
 #include "common/knowledge/view_codec.h"
 #include "common/vision/drawing.h"
 #include "common/vision/image_io.h"
@@ -84,6 +85,39 @@ std::string DrawConfusions(Node& node, const v1::ListConfusionsResponse& confusi
                       MostAlike(right, left)});
   }
   return Draw(strips, 2);
+}
+
+std::vector<Cutout> SomeCutouts(Node& node, const v1::Concept& described, size_t count) {
+  std::vector<Cutout> all;
+  for (const v1::Sighting& sighting : described.sightings()) {
+    if (sighting.views() > 0) std::ranges::move(LoadCutouts(node, sighting.id()), std::back_inserter(all));
+  }
+  count = std::min(count, all.size());
+  std::vector<Cutout> chosen;
+  for (size_t i = 0; i < count; ++i) chosen.push_back(all[i * all.size() / count]);
+  return chosen;
+}
+
+std::string DrawMatches(Node& node, const v1::Confusion& confusion) {
+  const std::vector<Cutout> others = LoadCutouts(node, confusion.other().sighting());
+  const std::vector<Cutout> own = MostAlike(LoadCutouts(node, confusion.sighting()), others);
+  if (own.empty() || others.empty()) return "";
+  const Cutout other = MostAlike(others, {own[0]})[0];
+  const Keypoints left = DetectKeypoints(own[0].picture, own[0].mask, node.profile().max_keypoints);
+  const Keypoints right = DetectKeypoints(other.picture, other.mask, node.profile().max_keypoints);
+  std::vector<std::pair<cv::Point2f, cv::Point2f>> lines;
+  for (const Match& match : RatioMatches(NearestSearch(left.descriptors), right, 0.8))
+    lines.emplace_back(left.points[match.query], right.points[match.known]);
+  return EncodeJpeg(SideBySide(own[0], other, lines), 92);
+}
+
+std::string DrawSilhouette(Node& node, const v1::Concept& described) {
+  std::vector<Cues> cues;
+  for (const Cutout& cutout : SomeCutouts(node, described, 64)) cues.push_back(Describe(cutout.picture, cutout.mask));
+  if (cues.empty()) return "";
+  std::vector<const Silhouette*> silhouettes;
+  for (const Cues& each : cues) silhouettes.push_back(&each.silhouette);
+  return EncodePng(cv::Mat(AverageSilhouette(silhouettes), true).reshape(1, kSilhouetteSide));
 }
 
 }  // namespace koalition

@@ -27,6 +27,16 @@ inline absl::Status About(absl::string_view subject, const absl::Status& status)
   return status.ok() ? status : absl::Status(status.code(), absl::StrCat(subject, ": ", status.message()));
 }
 
+// Wraps a value, unless it is wrapped already.
+template <typename T>
+absl::StatusOr<T> AsStatusOr(T value) {
+  return absl::StatusOr<T>(absl::in_place, std::move(value));
+}
+template <typename T>
+absl::StatusOr<T> AsStatusOr(absl::StatusOr<T> value) {
+  return value;
+}
+
 // OK if `condition` holds, and otherwise an InvalidArgument error made of `pieces`.
 template <typename... Pieces>
 absl::Status Require(bool condition, const Pieces&... pieces) {

@@ -1,7 +1,5 @@
 #include "common/http/http_server.h"
 
-#include <httplib.h>
-
 #include <array>
 #include <memory>
 #include <string>
@@ -12,6 +10,7 @@
 #include "common/api/tokens.h"
 #include "common/base/text.h"
 #include "common/base/worker.h"
+#include "common/http/bounded_server.h"
 #include "common/http/dashboard_files.h"
 #include "common/http/metrics.h"
 #include "common/http/routes.h"
@@ -34,15 +33,13 @@ std::string ErrorJson(const absl::Status& status) {
   return ToJson(json).value_or("");
 }
 
-absl::StatusOr<std::string> ReadBody(const httplib::Request& request, const httplib::ContentReader& reader,
-                                     const std::atomic<bool>& stopping) {
+absl::StatusOr<std::string> ReadBody(const httplib::Request& request, const httplib::ContentReader& reader) {
   RETURN_IF_ERROR(Require(!request.is_multipart_form_data(), "send the file as the body itself, not as a form"));
   std::string body;
   if (!request.has_header("Content-Length") && !request.has_header("Transfer-Encoding")) return body;
-  const bool whole = request.get_header_value<uint64_t>("Content-Length") <= kMaxApiMessageBytes &&
-                     reader([&](const char* data, size_t size) {
-                       return !stopping && body.append(data, size).size() <= kMaxApiMessageBytes;
-                     });
+  const bool whole =
+      request.get_header_value<uint64_t>("Content-Length") <= kMaxApiMessageBytes &&
+      reader([&](const char* data, size_t size) { return body.append(data, size).size() <= kMaxApiMessageBytes; });
   RETURN_IF_ERROR(Require(whole, "the body is cut short, or over 65 MiB"));
   return body;
 }
@@ -54,7 +51,6 @@ HttpServer::HttpServer(const Address& address, Node& node, const Service& api)
 
 HttpServer::~HttpServer() {
   if (!thread_.joinable()) return;
-  stopping_ = true;
   server_->stop();
   thread_.join();
 }
@@ -65,26 +61,9 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Address& add
   RETURN_IF_ERROR(address.CheckFree());
   std::unique_ptr<HttpServer> started(new HttpServer(address, node, api));
   HttpServer& self = *started;
-  if (self.local_) {
-    self.server_ = std::make_unique<httplib::Server>();
-  } else {
-    const unsigned char* der = Unsigned(credentials->certificate_der);
-    const auto certificate = Own(d2i_X509(nullptr, &der, std::ssize(credentials->certificate_der)), X509_free);
-    self.server_ = std::make_unique<httplib::SSLServer>(certificate.get(), credentials->identity.key.get());
-  }
+  self.server_ = std::make_unique<BoundedServer>(self.local_ ? nullptr : credentials);
   httplib::Server& server = *self.server_;
-  // Its own options would let a second server share the port.
-  server.set_socket_options([](int socket) {
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  });
-  // A refused request's body may go unread, and must not be taken for the next request.
-  server.set_keep_alive_max_count(1).set_keep_alive_timeout(1).set_tcp_nodelay(true);
-  server.new_task_queue = [] { return new httplib::ThreadPool(32); };
   server.set_pre_routing_handler([&self](const httplib::Request& request, httplib::Response& response) {
-    // The library would answer ranges of the JSON, and spend seconds on Brotli.
-    const_cast<httplib::Request&>(request).ranges.clear();
-    const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
     if (request.method == "POST" || request.method == "PUT" || request.method == "PATCH")
       return httplib::Server::HandlerResponse::Unhandled;
     self.Handle(
@@ -93,14 +72,8 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Address& add
   });
   const auto with_body = [&self](const httplib::Request& request, httplib::Response& response,
                                  const httplib::ContentReader& reader) {
-    bool read = false;
     self.Handle(
-        request, [&] { return read = true, ReadBody(request, reader, self.stopping_); }, response);
-    // Closing on an unread body resets the connection, and the caller may then never see why it was refused.
-    if (!read && request.has_header("Content-Length") &&
-        request.get_header_value<uint64_t>("Content-Length") < (4 << 20) && !request.has_header("Content-Encoding") &&
-        !request.has_header("Transfer-Encoding"))
-      ReadBody(request, reader, self.stopping_).IgnoreError();
+        request, [&] { return ReadBody(request, reader); }, response);
   };
   constexpr char kAnyPath[] = R"([\s\S]*)";
   server.Post(kAnyPath, with_body).Put(kAnyPath, with_body).Patch(kAnyPath, with_body);
@@ -136,6 +109,30 @@ absl::Status HttpServer::Admit(const httplib::Request& request, Right right) con
                                                        : absl::PermissionDeniedError("a viewer may not edit");
 }
 
+// One JSON object a line. The first is fetched before the status is sent, so that a bad request gets the right one.
+absl::Status HttpServer::Stream(const httplib::Request& request, const Route& route,
+                                const google::protobuf::Message& message, httplib::Response& response) const {
+  if (stream_ticket_.use_count() > BoundedServer::kThreads / 2)
+    return absl::ResourceExhaustedError("this port has too many watchers");
+  ASSIGN_OR_RETURN(const Service::Feed feed, api_.Open(route.method->name(), message));
+  ASSIGN_OR_RETURN(std::optional<std::string> first, feed());
+  const auto next_line = [=, this, &request]() mutable -> absl::StatusOr<std::string> {
+    ASSIGN_OR_RETURN(const std::optional<std::string> serialised, first ? std::exchange(first, std::nullopt) : feed());
+    RETURN_IF_ERROR(Admit(request, Right::kRead));  // The token may have been revoked since.
+    return serialised ? ResponseJson(route, *serialised) : "";
+  };
+  response.set_chunked_content_provider(
+      "application/x-ndjson",
+      [next = std::function(next_line), ticket = stream_ticket_](size_t, httplib::DataSink& sink) {
+        const absl::StatusOr<std::string> json = next();
+        const std::string line = json.value_or(ErrorJson(json.status())) + '\n';
+        if (line.size() > 1 && !sink.write(line.data(), line.size())) return false;
+        if (!json.ok()) sink.done();
+        return true;
+      });
+  return absl::OkStatus();
+}
+
 absl::Status HttpServer::Serve(const httplib::Request& request, const BodyReader& read_body,
                                httplib::Response& response) const {
   RETURN_IF_ERROR(CheckSite(request));
@@ -155,6 +152,7 @@ absl::Status HttpServer::Serve(const httplib::Request& request, const BodyReader
   RETURN_IF_ERROR(Admit(request, api_.RightFor(route.method->name()).value_or(Right::kEdit)));
   ASSIGN_OR_RETURN(call.body, read_body());
   ASSIGN_OR_RETURN(const auto message, MakeRequest(route, call));
+  if (route.method->server_streaming()) return Stream(request, route, *message, response);
   ASSIGN_OR_RETURN(const std::string serialised, api_.Call(route.method->name(), *message));
   ASSIGN_OR_RETURN(const std::string json, ResponseJson(route, serialised));
   return response.set_content(json + '\n', "application/json"), absl::OkStatus();

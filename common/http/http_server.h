@@ -6,6 +6,7 @@
 #include <string>
 #include <thread>
 
+#include "common/http/routes.h"
 #include "common/knowledge/node.h"
 #include "common/net/address.h"
 #include "common/net/service.h"
@@ -34,6 +35,8 @@ class HttpServer {
   HttpServer(const Address& address, Node& node, const Service& api);
   absl::Status CheckSite(const httplib::Request& request) const;
   absl::Status Admit(const httplib::Request& request, Right right) const;
+  absl::Status Stream(const httplib::Request& request, const Route& route, const google::protobuf::Message& message,
+                      httplib::Response& response) const;
   absl::Status Serve(const httplib::Request& request, const BodyReader& read_body, httplib::Response& response) const;
   void Handle(const httplib::Request& request, const BodyReader& read_body, httplib::Response& response) const;
 
@@ -42,7 +45,7 @@ class HttpServer {
   Node& node_;
   const Service& api_;
   std::unique_ptr<httplib::Server> server_;
-  std::atomic<bool> stopping_ = false;
+  const std::shared_ptr<int> stream_ticket_ = std::make_shared<int>();  // Each open stream holds a copy.
   std::thread thread_;
 };
 

@@ -53,7 +53,6 @@ absl::Status SetField(Message& message, const std::string& name, const std::stri
 
 absl::StatusOr<Route> FindRoute(const HttpCall& call) {
   const google::protobuf::ServiceDescriptor& service = *v1::Concept::descriptor()->file()->service(0);
-  const Words given = absl::StrSplit(call.path, '/');
   for (int i = 0; i < service.method_count(); ++i) {
     Words rule = absl::StrSplit(service.method(i)->options().GetExtension(v1::http), ' ');
     rule.resize(3);
@@ -62,7 +61,10 @@ absl::StatusOr<Route> FindRoute(const HttpCall& call) {
       if (wanted.starts_with('{')) route.path_fields[wanted.substr(1, wanted.size() - 2)] = part;
       return wanted.starts_with('{') || wanted == part;
     };
-    if (rule[0] == call.verb && std::ranges::equal(Words(absl::StrSplit(rule[1], '/')), given, fits)) return route;
+    // A name at the end of a path may have slashes of its own.
+    const Words wanted = absl::StrSplit(rule[1], '/');
+    const Words given = absl::StrSplit(call.path, absl::MaxSplits('/', static_cast<int>(wanted.size()) - 1));
+    if (rule[0] == call.verb && std::ranges::equal(wanted, given, fits)) return route;
   }
   return absl::NotFoundError(absl::StrCat("there is no call ", call.verb, " ", call.path));
 }

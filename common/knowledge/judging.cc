@@ -50,8 +50,10 @@ absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views, const v1::Sig
   const std::shared_ptr<const Library> library = node.library();
   Judgement judgement = node.classifier().Judge(views, *library, others);
   if (body.whereabouts().has_object() && !node.profile().published_method) {
-    judgement = WeighSpots(std::move(judgement), FromProto(body.whereabouts()),
-                           DecodeCutouts(blob()).value_or(std::vector<Cutout>()), node.classifier(), *library, others);
+    const Whereabouts there = FromProto(body.whereabouts());
+    std::vector<Cutout> cutouts;
+    if (!ConceptsAt(there, *library).empty()) cutouts = DecodeCutouts(blob()).value_or(cutouts);
+    judgement = WeighSpots(std::move(judgement), there, cutouts, node.classifier(), *library, others);
   }
   Finding finding{.repeats = judgement.repeats};
   finding.verdict.set_kind(ToProto(judgement.kind));

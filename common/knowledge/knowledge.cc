@@ -22,7 +22,7 @@ absl::Status Knowledge::Check(const Entry& entry) { return CheckBody(entry, prof
 
 void Knowledge::Add(const Entry& entry) {
   changes_.any = true;
-  IndexByKind(entry, true);
+  if (IndexByKind(entry, true)) changes_.added.push_back(entry.id);
   if (entry.record.kind() == v1::Record::SIGHTING) AddSighting(entry);
   if (entry.record.kind() == v1::Record::VERDICT) AddVerdict(entry);
   if (entry.record.kind() == v1::Record::EDIT) AddEdit(entry);
@@ -34,11 +34,13 @@ void Knowledge::Add(const Entry& entry) {
   }
 }
 
-void Knowledge::IndexByKind(const Entry& entry, bool present) {
+bool Knowledge::IndexByKind(const Entry& entry, bool present) {
   const v1::Record::Kind kind = entry.record.kind();
   const bool teaching = kind == v1::Record::LESSON || kind == v1::Record::MODEL;
-  if (teaching || kind == v1::Record::VISIT) tables_.SetOfKind(kind, entry.id, present);
+  if (!teaching && kind != v1::Record::VISIT) return false;
+  tables_.SetOfKind(kind, entry.id, present);
   changes_.teaching |= teaching;
+  return true;
 }
 
 void Knowledge::Link(const RecordId& a, const RecordId& b) {
@@ -50,6 +52,7 @@ void Knowledge::LinkJoined(const RecordId& sighting, const v1::VerdictBody& verd
     if (comparison.kind() == v1::COINCIDENT) Link(sighting, comparison.sighting());
   }
   unsettled_.insert(sighting);
+  if (tables_.Sighting(sighting)) changes_.judged.insert(sighting);
 }
 
 void Knowledge::AddSighting(const Entry& entry) {
@@ -65,6 +68,7 @@ void Knowledge::AddSighting(const Entry& entry) {
   }
   tables_.PutSighting(entry.id, row);
   unsettled_.insert(entry.id);
+  if (tables_.Verdict(entry.id)) changes_.judged.insert(entry.id);
 }
 
 void Knowledge::AddVerdict(const Entry& entry) {
@@ -119,8 +123,8 @@ void Knowledge::Remove(const Entry& entry) {
 }
 
 void Knowledge::RemoveSighting(const RecordId& id) {
+  if (tables_.Concept(id)) changes_.concepts.insert(id);
   tables_.DeleteConcept(id);
-  changes_.concepts.insert(id);
   changes_.removed_sightings.insert(id);
   tables_.DeleteSighting(id);
   tables_.DropKeptViews(id);
@@ -136,6 +140,10 @@ void Knowledge::UpdateQueues(const RecordId& id) {
   const bool whole = repeat || (row && row->views() > 0);
   tables_.SetWaiting(Queue::kUnjudged, id, whole && !judged);
   tables_.SetWaiting(Queue::kUnfused, id, whole && !verdict);
+  tables_.SetWaiting(
+      Queue::kConfused, id,
+      row && verdict &&
+          std::ranges::any_of(verdict->body.comparisons(), IsConfusion, &v1::VerdictBody::Comparison::kind));
   if (retired_.Contains(id)) {
     for (const RecordId& orphan : tables_.VerdictIds(id)) tables_.SetWaiting(Queue::kLitter, orphan, true);
   }

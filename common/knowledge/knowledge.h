@@ -15,6 +15,8 @@ class Knowledge : public Interpreter {
     bool teaching = false;        // A lesson or a model.
     std::set<RecordId> concepts;  // By root; some may be gone.
     std::set<RecordId> removed_sightings;
+    std::set<RecordId> judged;
+    std::vector<RecordId> added;  // Lessons, models and visits.
   };
 
   // `journal_store` tells what is retired. It differs from the tables' store only when a copy is being verified.
@@ -33,7 +35,8 @@ class Knowledge : public Interpreter {
   Changes TakeChanges();
 
  private:
-  void IndexByKind(const Entry& entry, bool present);
+  // Returns whether it is of a kind that is indexed.
+  bool IndexByKind(const Entry& entry, bool present);
   void AddSighting(const Entry& entry);
   void AddVerdict(const Entry& entry);
   void AddEdit(const Entry& entry);

@@ -96,16 +96,24 @@ absl::Status Node::Load() {
   });
 }
 
+void Node::AddEvents(const Knowledge::Changes& changes) {
+  const int64_t now = clock().WallMillis();
+  for (const RecordId& id : changes.judged) events_.Add(Events::Kind::kJudged, id, now);
+  for (const RecordId& root : changes.concepts) events_.Add(Events::Kind::kConcept, root, now);
+  for (const RecordId& id : changes.added) events_.Add(Events::Kind::kRecord, id, now);
+}
+
 absl::Status Node::Commit(const std::function<absl::Status(Transaction&)>& work, bool& changed) {
   const std::lock_guard lock(mutex_);
   Knowledge::Changes changes;
   LibraryIndex::Update update;
   const absl::Status status = store_->Transact([&] {
-    Transaction transaction{journal_, tables_, knowledge_, sync_};
+    Transaction transaction{journal_, tables_, knowledge_, sync_, events_, *store_};
     const absl::Status done = work(transaction);
     if (done.ok()) knowledge_.Settle();
     changes = knowledge_.TakeChanges();
     RETURN_IF_ERROR(done);
+    AddEvents(changes);
     update = index_.Prepare(tables_, changes.concepts);
     if (changes.any) unscrubbed_ = store_->Has(keys::kUnscrubbed);
     return absl::OkStatus();

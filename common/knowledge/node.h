@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "common/concepts/classifier.h"
+#include "common/knowledge/events.h"
 #include "common/knowledge/knowledge.h"
 #include "common/knowledge/library_index.h"
 #include "common/knowledge/model_shelf.h"
@@ -27,6 +28,8 @@ struct Transaction {
   Tables& tables;
   Knowledge& knowledge;
   SyncState& sync;
+  const Events& events;
+  Store& store;  // For rows that are this node's own, and neither records nor derived from them.
 };
 
 // What agents and coordinators have in common: a journal, the tables derived from it, and a classifier. It has no
@@ -40,15 +43,16 @@ class Node : public Replica {
   absl::Status Transact(const std::function<absl::Status(Transaction&)>& work);
   absl::Status Transact(const std::function<absl::Status(Journal&, SyncState&)>& work) override;
 
-  // Transact, for work that returns a value and cannot fail by itself.
+  // Transact, for work that returns a value or an absl::StatusOr of one.
   template <typename Work>
-  auto Read(Work work) -> absl::StatusOr<std::invoke_result_t<Work, Transaction&>> {
-    std::invoke_result_t<Work, Transaction&> result{};
-    RETURN_IF_ERROR(Transact([&](Transaction& transaction) {
-      result = work(transaction);
-      return absl::OkStatus();
-    }));
-    return result;
+  auto Read(Work work) {
+    using Result = decltype(AsStatusOr(work(std::declval<Transaction&>())));
+    Result result;
+    const absl::Status status = Transact([&](Transaction& transaction) {
+      result = AsStatusOr(work(transaction));
+      return result.status();
+    });
+    return status.ok() ? std::move(result) : Result(status);
   }
 
   // Calls `listener` after each commit that changed something, until the result is dropped. It must be quick, and must
@@ -79,6 +83,7 @@ class Node : public Replica {
  private:
   Node(std::unique_ptr<Store> store, NodeOptions options);
   absl::Status Load();
+  void AddEvents(const Knowledge::Changes& changes);
   absl::Status Commit(const std::function<absl::Status(Transaction&)>& work, bool& changed);
 
   const NodeOptions options_;
@@ -90,6 +95,7 @@ class Node : public Replica {
   Tables tables_;
   Knowledge knowledge_;
   Journal journal_;
+  Events events_{*store_};
   SyncState sync_;
   std::string storage_fault_;
   bool unscrubbed_ = false;

@@ -18,6 +18,7 @@ constexpr char kProvisionalCount[] = "Dn";
 constexpr char kEdit[] = "De";        // Id: a decision.
 constexpr char kLink[] = "Dl";        // Two ids: nothing.
 constexpr char kConcept[] = "Dc";     // The root's ShortId, the root: ConceptRow.
+constexpr char kNamed[] = "Dm";       // A hash of a name, the root's ShortId, the root: nothing.
 constexpr char kTally[] = "Dt";       // Sighting id: a number.
 constexpr char kFeatures[] = "Df";    // Sighting id: FeaturesRow.
 constexpr char kSignatures[] = "Dg";  // Sighting id: Signatures, end to end.
@@ -63,6 +64,10 @@ std::vector<RecordId> TrailingIds(const std::vector<Store::Row>& rows) {
 
 std::string KeyPrefix(const std::string& robot, const std::string& key) { return kKey + Sha256(robot + '\0' + key); }
 
+std::string NamedKey(const std::string& name, const RecordId& root) {
+  return kNamed + Sha256(name) + ShortId(root) + root;
+}
+
 std::string QueuePrefix(Queue queue) { return std::string(kQueue) + static_cast<char>(queue); }
 
 }  // namespace
@@ -95,6 +100,10 @@ void Tables::DeleteSighting(const RecordId& id) {
 
 std::vector<RecordId> Tables::SightingsByShortId(const std::string& prefix, size_t limit) const {
   return TrailingIds(store_.Scan(kShortId + prefix, "", limit));
+}
+
+std::vector<RecordId> Tables::Sightings(const std::string& after, size_t limit) const {
+  return TrailingIds(store_.Scan(kShortId, after.empty() ? "" : Store::End(after), limit));
 }
 
 std::vector<RecordId> Tables::SightingsByKey(const std::string& robot, const std::string& key) const {
@@ -174,10 +183,24 @@ std::optional<v1::ConceptRow> Tables::Concept(const RecordId& root) const {
 }
 
 void Tables::PutConcept(const v1::ConceptRow& row) {
-  store_.Put(kConcept + ShortId(row.sightings(0)) + row.sightings(0), row.SerializeAsString());
+  const RecordId& root = row.sightings(0);
+  if (const auto old = Concept(root); old && old->name() != row.name()) store_.Delete(NamedKey(old->name(), root));
+  if (!row.name().empty()) store_.Put(NamedKey(row.name(), root), "");
+  store_.Put(kConcept + ShortId(root) + root, row.SerializeAsString());
 }
 
-void Tables::DeleteConcept(const RecordId& root) { store_.Delete(kConcept + ShortId(root) + root); }
+void Tables::DeleteConcept(const RecordId& root) {
+  if (const auto old = Concept(root)) store_.Delete(NamedKey(old->name(), root));
+  store_.Delete(kConcept + ShortId(root) + root);
+}
+
+std::vector<v1::ConceptRow> Tables::ConceptsNamed(const std::string& name) const {
+  std::vector<v1::ConceptRow> concepts;
+  for (const RecordId& root : TrailingIds(store_.Scan(kNamed + Sha256(name)))) {
+    if (std::optional<v1::ConceptRow> row = Concept(root)) concepts.push_back(*std::move(row));
+  }
+  return concepts;
+}
 
 std::vector<v1::ConceptRow> Tables::Concepts(const std::string& after, size_t limit) const {
   std::vector<v1::ConceptRow> concepts;

@@ -24,11 +24,16 @@ struct Decision {
 using StoredVerdict = Decision<v1::VerdictBody>;
 using StoredEdit = Decision<v1::EditBody>;
 
+inline bool IsConfusion(v1::VerdictKind kind) {
+  return kind == v1::CONFUSED_BY_SHAPE || kind == v1::CONFUSED_BY_TEXTURE;
+}
+
 // Sets of record ids that wait for something.
 enum class Queue : char {
   kUnjudged = 'u',     // Sightings that are whole and have no verdict from a coordinator.
   kUnfused = 'p',      // Those of them that have no provisional verdict either.
   kViewsWanted = 'w',  // Repeats whose views the coordinator has asked for, if this node kept them.
+  kConfused = 'c',     // Sightings whose verdict has a confusion, open or not.
   kLitter = 'x',       // Records that have lost their meaning, for the coordinator to retire.
 };
 
@@ -36,7 +41,7 @@ enum class Queue : char {
 class Tables {
  public:
   // Raise this when a row's meaning or layout changes, or when a kind of record is added. They are then remade.
-  static constexpr int kVersion = 2;
+  static constexpr int kVersion = 3;
 
   explicit Tables(Store& store) : store_(store) {}
   void Clear();
@@ -45,6 +50,8 @@ class Tables {
   void PutSighting(const RecordId& id, const v1::SightingRow& row);
   void DeleteSighting(const RecordId& id);
   std::vector<RecordId> SightingsByShortId(const std::string& prefix, size_t limit) const;
+  // In order of id, starting after the one whose ShortId is `after`.
+  std::vector<RecordId> Sightings(const std::string& after, size_t limit) const;
 
   // Those that one robot made from the same frames of the same recording.
   std::vector<RecordId> SightingsByKey(const std::string& robot, const std::string& key) const;
@@ -75,6 +82,7 @@ class Tables {
   // In order of id, starting after the concept whose ShortId is `after`.
   std::vector<v1::ConceptRow> Concepts(const std::string& after = "", size_t limit = Store::kAll) const;
 
+  std::vector<v1::ConceptRow> ConceptsNamed(const std::string& name) const;
   // Equal on two nodes if, and only if, they have the same concepts.
   std::string Digest() const;
 

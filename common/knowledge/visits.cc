@@ -11,13 +11,16 @@
 
 namespace koalition {
 
+StoredVisit VisitIn(const Entry& entry) {
+  return {entry.id, entry.origin.role() == v1::ROBOT ? entry.origin.name() : "", entry.record.wall_millis(),
+          Parsed<v1::VisitBody>(entry.record.body())};
+}
+
 std::vector<StoredVisit> StoredVisits(const Transaction& transaction) {
   std::map<uint64_t, StoredVisit> ordered;
   for (const RecordId& id : transaction.tables.OfKind(v1::Record::VISIT)) {
     if (const std::optional<Entry> entry = transaction.journal.Get(id))
-      ordered[transaction.journal.PositionOf(id)] = {id, entry->origin.role() == v1::ROBOT ? entry->origin.name() : "",
-                                                     entry->record.wall_millis(),
-                                                     Parsed<v1::VisitBody>(entry->record.body())};
+      ordered[transaction.journal.PositionOf(id)] = VisitIn(*entry);
   }
   std::vector<StoredVisit> visits;
   for (auto& [position, visit] : ordered) visits.push_back(std::move(visit));

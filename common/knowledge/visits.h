@@ -15,6 +15,8 @@ struct StoredVisit {
   v1::VisitBody body;
 };
 
+StoredVisit VisitIn(const Entry& entry);
+
 // In the order in which this node got them.
 std::vector<StoredVisit> StoredVisits(const Transaction& transaction);
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
+#include "common/concepts/evidence.h"
+
 namespace koalition {
 
 namespace {
@@ -88,7 +90,7 @@ std::vector<Sight> ChooseSights(const std::vector<Candidate>& candidates) {
   std::vector<Sight> sights;
   std::vector<Sight> plain;
   for (const Candidate& candidate : candidates) {
-    const double score = 1 / (1 + std::exp(-LogOdds(candidate, candidates)));
+    const double score = Probability(LogOdds(candidate, candidates));
     if (score >= kNameFrom) sights.emplace_back(candidate.sight).score = score;
     if (score > 0.75 && candidate.residual) plain.push_back(sights.back());
   }

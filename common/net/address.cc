@@ -45,10 +45,12 @@ absl::StatusOr<Address> Address::Parse(absl::string_view text) {
 }
 
 std::string Address::ToString() const {
+  if (IsAuto()) return host;
   return host.find(':') == std::string::npos ? absl::StrCat(host, ":", port) : absl::StrCat("[", host, "]:", port);
 }
 
 bool Address::IsLoopback() const {
+  if (IsAuto()) return false;
   const auto found = Resolve(*this);
   for (const addrinfo* entry = found.get(); entry != nullptr; entry = entry->ai_next) {
     const bool loopback =

@@ -16,6 +16,8 @@ struct Address {
   static absl::StatusOr<Address> Parse(absl::string_view text);
 
   std::string ToString() const;
+  // It stands for whichever of the team's coordinators mDNS finds.
+  bool IsAuto() const { return host == "auto"; }
   bool IsEveryInterface() const { return host == "0.0.0.0" || host == "::"; }
 
   // Whether it resolves to loopback addresses only.

@@ -14,7 +14,7 @@
 namespace koalition {
 namespace {
 
-constexpr size_t kMaxReportBytes = 8 << 10;
+constexpr size_t kMaxReportBytes = 64 << 10;  // With a frame.
 constexpr int kMaxStreams = 32;
 
 // gRPC gives "ipv4:10.0.0.1:5000" or "ipv6:%5B::1%5D:5000".

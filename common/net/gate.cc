@@ -12,6 +12,10 @@ absl::StatusOr<std::optional<Identity>> Admit(Node& node, const grpc::AuthContex
   if (pems.empty()) return absl::UnauthenticatedError("the other end gave no certificate");
   ASSIGN_OR_RETURN(const Identity identity, credentials->VerifyPem({pems[0].data(), pems[0].size()}));
   RETURN_IF_ERROR(CheckNotRevoked(node, identity));
+  if (right == Right::kFeed) {
+    if (identity.serial == credentials->identity.serial) return identity;
+    return absl::PermissionDeniedError("only a program with this robot's own certificate may give it frames");
+  }
   const v1::Role role = identity.role;
   const bool allowed = role == v1::COORDINATOR || (right == Right::kRead && role != v1::ROLE_UNSPECIFIED) ||
                        role == (right == Right::kEdit ? v1::OPERATOR : v1::ROBOT);

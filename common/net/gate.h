@@ -14,6 +14,7 @@ enum class Right {
   kRead,  // Every role.
   kEdit,  // Operators and coordinators.
   kSync,  // Robots and coordinators.
+  kFeed,  // Only the holder of this node's own certificate.
 };
 
 // Checks that the other end of a call has a right, by a certificate that is not revoked, and returns who it is. A call

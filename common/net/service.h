@@ -16,7 +16,9 @@ class Service;
 
 namespace koalition {
 
-// A gRPC service of unary calls, each a function from a request to a response or an error. Its users need none of
+class RequestLog;
+
+// A gRPC service of calls, each a function from a request to a response or an error. Its users need none of
 // gRPC's headers. A call that was not added is UNIMPLEMENTED.
 class Service {
  public:
@@ -41,23 +43,40 @@ class Service {
     Add<Request>(method, right, [&node, work](const Request& request) { return work(node, request); });
   }
 
+  // Gives a stream's next serialised message, or nothing if none has come within about a second. An error ends it.
+  using Feed = std::function<absl::StatusOr<std::optional<std::string>>()>;
+
+  // A call that streams until its caller leaves. `open` takes a Request and returns a Feed.
+  template <typename Request, typename Open>
+  void AddStream(const char* method, Right right, Open open) {
+    AddUntypedStream(method, right, Request::default_instance(),
+                     [open](const Message& request) { return open(static_cast<const Request&>(request)); });
+  }
+
   grpc::Service* ForListener();
 
   // For a gateway that admits its own callers. Nothing, and UNIMPLEMENTED, for a call that was not added.
   std::optional<Right> RightFor(const std::string& method) const;
   absl::StatusOr<std::string> Call(const std::string& method, const google::protobuf::Message& request) const;
+  absl::StatusOr<Feed> Open(const std::string& method, const google::protobuf::Message& request) const;
 
  private:
   using Message = google::protobuf::Message;
   using Handler = std::function<absl::StatusOr<std::string>(const Message&)>;
+  using Opener = std::function<Feed(const Message&)>;
   class Methods;
 
   void AddUntyped(const char* method, Right right, const Message& prototype, Handler handler);
+  void AddUntypedStream(const char* method, Right right, const Message& prototype, Opener open);
 
   const std::string name_;
   Node* const node_;
   const std::unique_ptr<Methods> methods_;
-  std::map<std::string, std::pair<Right, Handler>> handlers_;
+  const std::unique_ptr<RequestLog> requests_;
+  std::map<std::string, Right> rights_;
+  std::map<std::string, Handler> handlers_;
+  std::map<std::string, Opener> openers_;
+  const std::shared_ptr<int> stream_ticket_ = std::make_shared<int>();  // Each open Feed holds a copy.
 };
 
 }  // namespace koalition

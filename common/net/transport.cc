@@ -8,7 +8,9 @@
 
 #include <mutex>
 
+#include "absl/strings/str_join.h"
 #include "common/base/text.h"
+#include "common/net/discovery.h"
 #include "common/vision/image_io.h"
 
 namespace koalition {
@@ -63,9 +65,15 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Address& address, cons
   grpc::ChannelArguments arguments;
   for (const auto& [name, value] : kSettings) arguments.SetInt(name, value);
   arguments.SetMaxReceiveMessageSize(max_message_bytes);
-  if (credentials != nullptr) arguments.SetSslTargetNameOverride(host);
+  if (credentials != nullptr) arguments.SetSslTargetNameOverride(address.IsAuto() ? kCoordinatorHost : host);
+  std::string target = "dns:///" + address.ToString();
+  if (address.IsAuto()) {  // gRPC takes the first whose handshake succeeds.
+    ASSIGN_OR_RETURN(const std::vector<Address> found, FindCoordinators(*credentials));
+    target =
+        "ipv4:" + absl::StrJoin(found, ",", [](std::string* out, const Address& each) { *out += each.ToString(); });
+  }
   return grpc::CreateCustomChannel(
-      "dns:///" + address.ToString(),
+      target,
       credentials != nullptr
           ? grpc::SslCredentials({credentials->authority_pem, credentials->key_pem, credentials->certificate_pem})
           : grpc::InsecureChannelCredentials(),

@@ -11,6 +11,7 @@
 #include "common/base/status.h"
 #include "common/base/text.h"
 #include "common/places/methods.h"
+#include "common/vision/image_io.h"
 
 namespace koalition {
 
@@ -76,9 +77,8 @@ bool IsBlank(const cv::Mat& picture) {
   if (picture.empty()) return true;
   cv::Mat small;
   cv::resize(picture, small, {40, 30}, 0, 0, cv::INTER_AREA);
-  cv::cvtColor(small, small, cv::COLOR_BGR2GRAY);
   cv::Mat bends;
-  cv::Laplacian(small, bends, CV_16S);
+  cv::Laplacian(Grey(small), bends, CV_16S);
   return cv::countNonZero(cv::abs(bends(cv::Rect(1, 1, 38, 28))) > 12) < 8;
 }
 

@@ -8,7 +8,8 @@ namespace {
 
 constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
 
-void Paste(const Cutout& cutout, cv::Mat tile) {
+// Returns where in the square tile it went.
+cv::Rect Paste(const Cutout& cutout, cv::Mat tile) {
   const double scale = (tile.cols - 6.0) / std::max(cutout.picture.cols, cutout.picture.rows);
   const cv::Size size(std::max(1, cvRound(cutout.picture.cols * scale)),
                       std::max(1, cvRound(cutout.picture.rows * scale)));
@@ -17,8 +18,10 @@ void Paste(const Cutout& cutout, cv::Mat tile) {
   cv::resize(cutout.picture, picture, size, 0, 0, cv::INTER_AREA);
   cv::resize(cutout.mask, alpha, size, 0, 0, cv::INTER_AREA);
   alpha.convertTo(alpha, CV_32F, 1.0 / 255);
-  cv::Mat place = tile(cv::Rect({(tile.cols - size.width) / 2, (tile.rows - size.height) / 2}, size));
+  const cv::Rect box({(tile.cols - size.width) / 2, (tile.rows - size.height) / 2}, size);
+  cv::Mat place = tile(box);
   cv::blendLinear(picture, place.clone(), alpha, 1 - alpha, place);
+  return box;
 }
 
 }  // namespace
@@ -64,6 +67,22 @@ cv::Mat ContactSheet(const std::vector<Strip>& strips, int columns) {
       Paste(strips[i].cutouts[k], panel(cv::Rect(k * kTile, kCaption, kTile, kTile)));
   }
   return sheet;
+}
+
+cv::Mat SideBySide(const Cutout& left, const Cutout& right,
+                   const std::vector<std::pair<cv::Point2f, cv::Point2f>>& lines) {
+  constexpr int kTile = 240;
+  cv::Mat picture(kTile, 2 * kTile, CV_8UC3, cv::Scalar::all(72));
+  const cv::Rect first = Paste(left, picture.colRange(0, kTile));
+  const cv::Rect second = Paste(right, picture.colRange(kTile, 2 * kTile)) + cv::Point(kTile, 0);
+  for (const auto& [from, to] : lines) {
+    const cv::Point start = first.tl() + cv::Point(from * first.width / left.picture.cols);
+    const cv::Point end = second.tl() + cv::Point(to * second.width / right.picture.cols);
+    const cv::Scalar green(90, 255, 90);
+    cv::line(picture, start, end, green, 1, cv::LINE_AA);
+    for (const cv::Point point : {start, end}) cv::circle(picture, point, 3, green, 1, cv::LINE_AA);
+  }
+  return picture;
 }
 
 }  // namespace koalition

@@ -25,4 +25,8 @@ struct Strip {
 // Captioned strips of cutouts on a plain ground, `columns` strips across. `strips` is not empty.
 cv::Mat ContactSheet(const std::vector<Strip>& strips, int columns = 1);
 
+// Two cutouts, enlarged, with a line between each pair of their points.
+cv::Mat SideBySide(const Cutout& left, const Cutout& right,
+                   const std::vector<std::pair<cv::Point2f, cv::Point2f>>& lines);
+
 }  // namespace koalition

@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "common/vision/raw_image.h"
 #include "testing/helpers.h"
 #include "testing/scenes.h"
 
@@ -58,6 +59,14 @@ TEST(ListImages, OrdersFramesSkipsLitterAndPairsDepth) {
   EXPECT_EQ(files[0].colour.filename(), "f2.jpeg");
   EXPECT_EQ(files[1].depth.filename(), "f3.depth.png");
   EXPECT_EQ(files[2].colour.filename(), "f10.JPG");
+}
+
+TEST(RawImage, DepthInMetersBecomesMillimetersWithGapsAsZero) {
+  const float meters[] = {1.5F, NAN, INFINITY, 9, -1, 0.25F, 100, 9};
+  const absl::string_view bytes(reinterpret_cast<const char*>(meters), sizeof meters);
+  const cv::Mat1w depth = DecodeRawDepth({"32FC1", 3, 2, 16, bytes}).value();
+  EXPECT_THAT(std::vector<uint16_t>(depth.begin(), depth.end()), testing::ElementsAre(1500, 0, 0, 0, 250, 0));
+  EXPECT_ERROR(DecodeRawDepth({"32FC1", 3, 2, 0, bytes}), "does not fit");
 }
 
 }  // namespace

@@ -16,6 +16,9 @@ struct Frame {
   int64_t index = 0;   // Counts from 0.
   double seconds = 0;  // From the start of the source; or if `live`, by the node's clock.
   bool live = false;
+  // If the source tells where the robot was: the frame of reference, and x, y and the heading in radians.
+  std::string pose_frame;
+  cv::Vec3d pose;
 };
 
 // Segmentation works on a copy whose longer side is at most this.

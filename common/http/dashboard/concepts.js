@@ -3,15 +3,18 @@
 import { act, button, call, counted, make, once, picture, table, time, words } from "./shared.js";
 
 const PAGE = 48;
-const thumbnails = new Map();
+const pictures = new Map();
 
-function thumbnail(id) {
-  const image = make("img", { className: "thumb", alt: "" });
-  if (thumbnails.size > 2000) thumbnails.clear();
-  if (!thumbnails.has(id)) thumbnails.set(id, call("GET", `concepts/${id}`, { thumbnail: true }).then((known) => known.thumbnail));
-  thumbnails.get(id).then((jpeg) => (image.src = `data:image/jpeg;base64,${jpeg}`), () => thumbnails.delete(id));
+// An image that fills itself in, from one field of a call's answer.
+function lazy(path, query, field, properties) {
+  const image = make("img", properties);
+  if (pictures.size > 2000) pictures.clear();
+  if (!pictures.has(path)) pictures.set(path, call("GET", path, query).then((answer) => answer[field]));
+  pictures.get(path).then((jpeg) => (image.src = `data:image/jpeg;base64,${jpeg}`), () => pictures.delete(path));
   return image;
 }
+
+const thumbnail = (id) => lazy(`concepts/${id}`, { thumbnail: true }, "thumbnail", { className: "thumb", alt: "" });
 
 const card = (id, name, note) =>
   make("a", { className: "card", href: `#concept/${id}` }, thumbnail(id), make("b", {}, name || id), note && make("small", {}, note));
@@ -36,7 +39,7 @@ export async function gallery() {
 }
 
 export async function concept(id) {
-  const known = await call("GET", `concepts/${encodeURIComponent(id)}`, { contact_sheet: true });
+  const known = await call("GET", `concepts/${encodeURIComponent(id)}`, { contact_sheet: true, silhouette: true });
   const path = `concepts/${known.id}`;
   const name = make("input", { value: known.name, ariaLabel: "Name", placeholder: "Name" });
   const forget = async () => {
@@ -56,7 +59,7 @@ export async function concept(id) {
   return {
     data: known,
     draw: () => [
-      make("h2", {}, known.name || known.id),
+      make("div", { className: "row" }, make("h2", {}, known.name || known.id), picture(known.silhouette, "png", "Its average silhouette", "silhouette")),
       make("form", { onsubmit: act(() => call("PATCH", path, {}, { name: name.value })) }, name, make("button", {}, "Rename"), button("Forget", forget, "danger")),
       table(["Robot", "Time", "Place", "Verdict", "Score", ""], known.sightings.map(row)),
       picture(known.contact_sheet, "jpeg", "Its views, a row for each sighting"),
@@ -65,16 +68,18 @@ export async function concept(id) {
 }
 
 export async function confusions() {
-  const all = (await call("GET", "confusions")).confusions;
+  const page = await call("GET", "confusions", { page_size: 24 });
+  const link = (id, name) => make("a", { href: `#concept/${id}` }, name || id);
   const pair = ({ concept_id, name, other, other_name }) => {
     const settle = (how) => () => call("POST", `concepts/${how}`, {}, { concept_ids: [concept_id, other.concept_id] });
     return make("section", { className: "card" },
-      make("div", { className: "grid pair" }, card(concept_id, name), card(other.concept_id, other_name)),
+      lazy(`confusions/${concept_id}/${other.concept_id}`, {}, "matches", { className: "matches", alt: "Their most alike views, with lines between matching features" }),
+      make("p", { className: "grid pair" }, link(concept_id, name), link(other.concept_id, other_name)),
       make("div", { className: "row" }, once("Same", settle("merge")), once("Different", settle("separate"))),
       make("small", {}, `${words(other.kind)}: shape ${other.shape.toFixed(2)}, texture ${other.texture.toFixed(2)}, score ${other.score.toFixed(2)}`));
   };
   return {
-    data: all,
-    draw: () => [make("p", {}, `${counted(all.length, "pair")} may be one object.`), make("div", { className: "grid wide" }, all.slice(0, PAGE).map(pair))],
+    data: page,
+    draw: () => [make("p", {}, `${counted(page.total_size, "pair")} may be one object.`), make("div", { className: "grid wide" }, page.confusions.map(pair))],
   };
 }

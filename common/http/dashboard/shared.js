@@ -47,7 +47,7 @@ export function once(text, work) {
   return make("button", { type: "button", onclick: (event) => event.detail < 2 && pressed(event) }, text);
 }
 
-export const picture = (base64, type, alt) => base64 && make("img", { src: `data:image/${type};base64,${base64}`, alt });
+export const picture = (base64, type, alt, className = "") => base64 && make("img", { src: `data:image/${type};base64,${base64}`, alt, className });
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -10,6 +10,6 @@ namespace koalition {
 using StatusSource = std::function<absl::StatusOr<v1::TeamStatus>()>;
 
 // Adds the calls that every node answers.
-void AddReadCalls(Service& service, Node& node, StatusSource status);
+void AddNodeCalls(Service& service, Node& node, StatusSource status);
 
 }  // namespace koalition
