@@ -25,7 +25,7 @@ struct Flags {
   std::string name;
   std::string source;
   std::string topic;
-  std::string server;
+  std::vector<std::string> servers;
   std::string listen;
   std::vector<std::string> peers;
   std::string share = "online";
@@ -36,23 +36,17 @@ struct Flags {
 
 absl::StatusOr<AgentOptions> ToOptions(const Flags& flags) {
   AgentOptions options{.data_folder = flags.node.data_dir};
-  if (!flags.server.empty()) {
-    ASSIGN_OR_RETURN(options.server, Address::Parse(flags.server));
-  }
+  ASSIGN_OR_RETURN(options.servers, Address::ParseAll(flags.servers));
   if (!flags.listen.empty()) {
     ASSIGN_OR_RETURN(options.listen, Address::Parse(flags.listen));
   }
-  for (const std::string& list : flags.peers) {
-    for (const absl::string_view peer : absl::StrSplit(list, absl::ByAnyChar(", "), absl::SkipEmpty())) {
-      ASSIGN_OR_RETURN(options.peers.emplace_back(), Address::Parse(peer));
-    }
-  }
+  ASSIGN_OR_RETURN(options.peers, Address::ParseAll(flags.peers));
   return options;
 }
 
 // Adds the base to the options, and returns its camera if it comes with one.
 absl::StatusOr<std::unique_ptr<FrameSource>> AddBase(const Flags& flags, Node& node, AgentOptions& options) {
-  ASSIGN_OR_RETURN(PilotOptions driving, flags.driving.ToOptions(options.server.has_value()));
+  ASSIGN_OR_RETURN(PilotOptions driving, flags.driving.ToOptions(!options.servers.empty()));
   Whereabouts& start = driving.start;
   const std::string& name = node.author().name;
   ASSIGN_OR_RETURN(LiveRobot robot, flags.base.Open(node.author().credentials, name,
@@ -151,8 +145,8 @@ void AddAgent(Command& program) {
                  "base is simulated)");
   command.Option("--topic", "TOPIC", flags.topic, "Of a bag that has several of images");
   flags.node.AddTo(command);
-  command.Option("--server", "HOST:PORT", flags.server,
-                 "The coordinator, or auto to find it by mDNS; the agent also works without one");
+  command.Option("--server", "HOST:PORT", flags.servers,
+                 "The coordinator's servers, or auto to find it by mDNS; the agent also works without one");
   command.Option("--listen", "HOST:PORT", flags.listen, "Serve peers and queries here");
   command.Option("--peer", "HOST:PORT", flags.peers, "Also sync with these agents");
   flags.http.AddTo(command);

@@ -1,25 +1,16 @@
-#include <malloc.h>
-
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
-#include <opencv2/core/utility.hpp>
-#include <opencv2/core/utils/logger.hpp>
 
 #include "cli/commands.h"
+#include "common/vision/process.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #endif
 
 int main(int argc, char** argv) {
-  // We name each failure once, ourselves. Pictures here are too small to gain from OpenCV's threads.
-  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
-  setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
-  cv::setNumThreads(0);
-  // Each frame frees and takes the same few megabytes; handing them back to the kernel each time costs a tenth.
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 48 << 20);
+  koalition::SetUpProcess();
   std::signal(SIGXFSZ, SIG_IGN);  // A quota is a full disk, not a reason to die.
 
   koalition::Command program("Koalition lets a team of robots learn objects together, with no labels.");

@@ -17,7 +17,10 @@ struct Flags {
 
 absl::Status Serve(const Command& command, Flags& flags) {
   CatchStopSignals();
-  CoordinatorOptions options{.data_folder = flags.node.data_dir};
+  RETURN_IF_ERROR(Require(!flags.node.data_dir.empty() || !flags.node.database.empty(),
+                          "--data-dir is required, or --database; see --help"));
+  CoordinatorOptions options{.data_folder = flags.node.database.empty() ? flags.node.data_dir : "",
+                             .database = flags.node.database};
   options.on_verdict = [](const v1::Sighting& sighting, const std::string& id) {
     Log(LogLevel::kInfo, VerdictLine(sighting, id));
   };
@@ -26,8 +29,8 @@ absl::Status Serve(const Command& command, Flags& flags) {
   ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Start(std::move(node), options));
   PrintOutcome(command, "listening on " + coordinator->address().ToString());
   ASSIGN_OR_RETURN(const auto http, flags.http.Start(command, coordinator->node(), coordinator->api()));
-  while (!StopRequested()) SleepSeconds(0.1);
-  return absl::OkStatus();
+  while (!StopRequested() && coordinator->fatal().ok()) SleepSeconds(0.1);
+  return coordinator->fatal();
 }
 
 }  // namespace
@@ -36,7 +39,8 @@ void AddServer(Command& program) {
   Command& command = program.Add("server", "Run the coordinator",
                                  "koalition server --data-dir team --listen 0.0.0.0:7421 --certs certs/coordinator");
   auto& flags = command.Keep<Flags>();
-  flags.node.AddTo(command);
+  flags.node.AddTo(command, Command::kOptional);
+  flags.node.AddDatabase(command);
   command.Option("--listen", "HOST:PORT", flags.listen, "Where robots and queries reach it");
   flags.http.AddTo(command);
   flags.node.AddCertificates(command);

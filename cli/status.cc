@@ -32,6 +32,7 @@ void PrintStatus(const v1::TeamStatus& team) {
     const auto note = [&](bool applies, const std::string& text) {
       if (applies) notes.push_back(absl::StrCat(node.name(), ": ", text));
     };
+    note(node.leads() && !reported, "it judges and trains");  // It has a database, and no disk of its own.
     note(node.has_body(), Doing(node));
     note(node.place_model() > 0, absl::StrCat(node.place().empty() ? "unsure of its place" : "in " + node.place(),
                                               ", by place model ", node.place_model()));

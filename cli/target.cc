@@ -3,6 +3,7 @@
 #include "common/api/node_status.h"
 #include "common/journal/data_folder.h"
 #include "common/journal/memory_store.h"
+#include "common/journal/postgres_store.h"
 #include "concept_server/api.h"
 
 namespace koalition {
@@ -10,6 +11,10 @@ namespace koalition {
 void NodeFlags::AddTo(Command& command, Command::Need need) {
   command.Option("--data-dir", "DIR", data_dir, "The data folder", need);
   command.Choice("--profile", {"default", "paper"}, profile, "The method; a data folder remembers its own");
+}
+
+void NodeFlags::AddDatabase(Command& command) {
+  command.Option("--database", "URL", database, "PostgreSQL, in place of --data-dir: postgresql://USER@HOST/NAME");
 }
 
 void NodeFlags::AddCertificates(Command& command) {
@@ -28,6 +33,10 @@ absl::StatusOr<std::unique_ptr<Node>> NodeFlags::Open(v1::Role role, const std::
   }
   if (role != v1::ROLE_UNSPECIFIED) {
     ASSIGN_OR_RETURN(options.author.credentials, LoadCredentials());
+  }
+  if (!database.empty()) {
+    ASSIGN_OR_RETURN(auto store, OpenPostgresStore(database, role != v1::ROLE_UNSPECIFIED));
+    return Node::Open(std::move(store), options);
   }
   if (data_dir.empty()) return Node::Open(std::make_unique<MemoryStore>(memory_), options);
   lock_ = Descriptor();  // Of an earlier opening.
@@ -50,9 +59,12 @@ void Target::AddServerTo(Command& command) {
 }
 
 absl::Status Target::WithServer(const std::function<absl::Status(const Client&)>& work) const {
-  ASSIGN_OR_RETURN(const Address address, Address::Parse(server_));
+  ASSIGN_OR_RETURN(const std::vector<Address> addresses, Address::ParseAll({server_}));
   ASSIGN_OR_RETURN(const auto credentials, node_.LoadCredentials());
-  ASSIGN_OR_RETURN(const Client client, Client::Connect(address, credentials.get()));
+  absl::StatusOr<Client> reached = absl::InvalidArgumentError("--server names no address");
+  for (size_t i = 0; i < addresses.size() && !reached.ok(); ++i)
+    reached = Client::Connect(addresses[i], credentials.get());
+  ASSIGN_OR_RETURN(const Client client, reached);
   if (!node_.profile.empty()) {
     ASSIGN_OR_RETURN(const auto status, client.Call<v1::TeamStatus>("GetStatus", v1::GetStatusRequest()));
     RETURN_IF_ERROR(Require(status.profile() == node_.profile, server_, " uses the profile '", status.profile(),

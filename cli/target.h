@@ -15,6 +15,7 @@ class NodeFlags {
  public:
   // Adds --data-dir and --profile.
   void AddTo(Command& command, Command::Need need = Command::kRequired);
+  void AddDatabase(Command& command);
   void AddCertificates(Command& command);
 
   // Holds the folder for as long as these flags last. With no --data-dir, the node is in memory. A node with a role
@@ -23,6 +24,7 @@ class NodeFlags {
   absl::StatusOr<std::shared_ptr<const Credentials>> LoadCredentials() const;
 
   std::string data_dir;
+  std::string database;  // If given, `data_dir` is not used.
   std::string profile;
   std::string certs;
   bool create = false;

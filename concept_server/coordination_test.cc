@@ -1,6 +1,7 @@
 #include "common/api/concept_calls.h"
 #include "common/api/concept_queries.h"
 #include "common/api/lookup.h"
+#include "common/knowledge/judging.h"
 #include "common/vision/image_io.h"
 #include "concept_server/edits.h"
 #include "concept_server/judge.h"
@@ -131,7 +132,8 @@ TEST_F(Team, ASharedNameListsItsConcepts) {
 TEST_F(Team, AConfusionIsOpenUntilAnOperatorSettlesIt) {
   See(DrawSighting(5, 0, 3));
   NewSighting upside_down = DrawSighting(5, 0, 3);
-  for (Cutout& cutout : upside_down.cutouts) cutout = Flipped(cutout, -1);
+  for (Cutout& cutout : upside_down.cutouts)
+    cv::flip(cutout.picture, cutout.picture, -1), cv::flip(cutout.mask, cutout.mask, -1);
   See(upside_down);
   const auto open = [&] { return ListConfusions(*hub_, {}).value().confusions(); };
   ASSERT_THAT(open(), SizeIs(1));
@@ -270,6 +272,33 @@ TEST(Roster, GivesEachRobotAFewPeersAndNoPairTwice) {
         EXPECT_TRUE(pairs.insert({absl::StrCat("10.0.0.", i, ":7421"), peer}).second);
     }
     EXPECT_EQ(pairs.size(), std::min(size * (size - 1) / 2, 2 * size));
+  }
+}
+
+TEST_F(Team, TheJournalLevelsOffAndALateRobotStillGetsTheCountsAndTheRefusals) {
+  See(DrawSighting(1, 0, 2));
+  const RecordId target = ConceptRows(*hub_).at(0).sightings(0);
+  Judge judge(*hub_, {.repeats = 4, .records_between_compactions = 32});
+  Forger forger(OriginNamed("ben", v1::ROBOT), 1);
+  ASSERT_OK(Receive(*hub_, forger.first_record()));
+  v1::SightingBody body = NewSightingBody(hub_->profile());
+  body.add_repeats(target);
+  std::vector<std::string> repeats;
+  for (int i = 0; i < 1000; ++i) {
+    ASSERT_OK(Receive(*hub_, repeats.emplace_back(forger.Sign(RecordOf(v1::Record::SIGHTING, body)))));
+    while (judge.Step().value()) {
+    }
+    ASSERT_LT(RecordIds(*hub_).size(), 40);
+    ASSERT_OK(i % 300 == 0 ? Sync(*robot_, *hub_) : absl::OkStatus());
+  }
+  const auto late = OpenNode({"cyd"});
+  for (Node* node : {robot_.get(), late.get()}) {
+    ASSERT_OK(Sync(*node, *hub_));
+    for (const std::string& repeat : repeats) ASSERT_OK(Receive(*node, repeat));
+    EXPECT_EQ(RecordIds(*node), RecordIds(*hub_));
+    const v1::Concept known = ListConcepts(*node, {})->concepts(0);
+    EXPECT_EQ(known.sightings_size() + known.retired_sightings(), 1001);
+    EXPECT_OK(node->Verify());
   }
 }
 

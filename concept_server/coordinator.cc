@@ -4,6 +4,7 @@
 #include "common/api/node_status.h"
 #include "common/api/robot_calls.h"
 #include "common/base/log.h"
+#include "common/journal/postgres_bus.h"
 #include "common/net/discovery.h"
 #include "common/net/fleet_service.h"
 #include "concept_server/api.h"
@@ -14,17 +15,18 @@ namespace koalition {
 Coordinator::Coordinator(std::unique_ptr<Node> node, CoordinatorOptions options)
     : node_(std::move(node)),
       options_(std::move(options)),
-      roster_(node_->clock()),
+      leads_(options_.database.empty()),
+      roster_(node_->clock(), leads_ ? Roster::Relay() : std::bind_front(&Coordinator::Relay, this)),
       dispatcher_(*node_, roster_),
       second_looks_(*node_, roster_, node_->clock()),
       judge_(*node_, Budget(), [this](const RecordId& id) { Announce(*node_, id, options_.on_verdict); }),
       worker_([this] { return Step(); }),
       upkeep_([this] {
         dispatcher_.RememberBodies();
-        second_looks_.Step();
+        if (leads_) second_looks_.Step();
         return 1.0;
       }),
-      trimmer_([this] { return TrimVisits(*node_).IgnoreError(), 60.0; }),
+      trimmer_([this] { return leads_ ? TrimVisits(*node_).IgnoreError() : void(), 60.0; }),
       subscription_(node_->Subscribe([this] { worker_.Wake(); })),
       fleet_service_(MakeFleetService(
           *node_,
@@ -42,9 +44,47 @@ Coordinator::Coordinator(std::unique_ptr<Node> node, CoordinatorOptions options)
       });
 }
 
+// The bus calls the roster, which calls the bus.
+Coordinator::~Coordinator() {
+  publisher_.Quit();
+  std::unique_lock lock(mutex_);
+  const std::unique_ptr<PostgresBus> bus = std::move(bus_);
+  lock.unlock();
+}
+
+void Coordinator::Relay(const v1::Relayed& message) {
+  const std::lock_guard lock(mutex_);
+  if (bus_) bus_->Send(message.SerializeAsString(), message.has_stopped());
+}
+
+double Coordinator::FollowDatabase() {
+  const absl::StatusOr<bool> leads = node_->Leads();
+  if (const bool now = leads.value_or(false); leads_.exchange(now) != now) {
+    Log(LogLevel::kInfo, now ? "this server now judges and trains" : "this server no longer judges and trains");
+    worker_.Wake();
+  }
+  if (leads.ok() && stops_are_stale_.exchange(false) && !dispatcher_.ReloadStops()) stops_are_stale_ = true;
+  const std::lock_guard lock(mutex_);
+  if (absl::IsFailedPrecondition(leads.status())) fatal_ = leads.status();
+  return leads.ok() ? 0.02 : 0.3;
+}
+
+absl::Status Coordinator::fatal() const {
+  const std::lock_guard lock(mutex_);
+  return fatal_;
+}
+
 absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(std::unique_ptr<Node> node,
                                                                 CoordinatorOptions options) {
   std::unique_ptr<Coordinator> started(new Coordinator(std::move(node), std::move(options)));
+  if (Coordinator& self = *started; !self.options_.database.empty()) {
+    const std::lock_guard lock(self.mutex_);
+    self.bus_ = std::make_unique<PostgresBus>(
+        self.options_.database,
+        PostgresBus::Handlers{[&self](const std::string& bytes) { self.roster_.Hear(Parsed<v1::Relayed>(bytes)); },
+                              [&self] { self.stops_are_stale_ = true; }});
+    self.follower_ = std::make_unique<Worker>([&self] { return self.FollowDatabase(); });
+  }
   ASSIGN_OR_RETURN(started->listener_,
                    Listener::Start(started->options_.listen, started->node().author().credentials.get(),
                                    {started->fleet_service_.get(), started->api_->ForListener()}));
@@ -54,6 +94,7 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(std::unique_ptr<
 }
 
 double Coordinator::Step() {
+  if (!leads_) return 0.25;
   const absl::StatusOr<bool> more = judge_.Step();
   if (!more.ok()) Log(LogLevel::kError, absl::StrCat("cannot judge: ", more.status().message()));
   return more.value_or(false) ? 0 : 0.25;
@@ -68,7 +109,9 @@ void Announce(Node& node, const RecordId& id, const VerdictHandler& handler) {
 }
 
 absl::StatusOr<v1::TeamStatus> Coordinator::Status() {
-  return TeamStatus(*node_, OwnStatus(*node_, options_.data_folder), roster_.Robots());
+  v1::NodeStatus own = OwnStatus(*node_, options_.data_folder);
+  own.set_leads(leads_);
+  return TeamStatus(*node_, own, roster_.Robots());
 }
 
 }  // namespace koalition

@@ -14,8 +14,11 @@ namespace koalition {
 using VerdictHandler = std::function<void(const v1::Sighting&, const std::string& concept_id)>;
 void Announce(Node& node, const RecordId& sighting, const VerdictHandler& handler);
 
+class PostgresBus;
+
 struct CoordinatorOptions {
-  Path data_folder;  // For the free space in `status`; empty for a node in memory.
+  Path data_folder;      // For the free space in `status`; empty for a node in memory.
+  std::string database;  // The URL of the node's store, if other servers may share that.
   Address listen = {"127.0.0.1"};
 
   VerdictHandler on_verdict;  // Called on the judge's thread.
@@ -26,7 +29,10 @@ class Coordinator {
  public:
   static absl::StatusOr<std::unique_ptr<Coordinator>> Start(std::unique_ptr<Node> node, CoordinatorOptions options);
 
-  ~Coordinator() { publisher_.Quit(); }
+  ~Coordinator();
+
+  // OK, unless this server can never use its database again, and should exit.
+  absl::Status fatal() const;
 
   absl::StatusOr<v1::TeamStatus> Status();
   const Service& api() const { return *api_; }
@@ -36,18 +42,26 @@ class Coordinator {
  private:
   Coordinator(std::unique_ptr<Node> node, CoordinatorOptions options);
   double Step();
+  double FollowDatabase();
+  void Relay(const v1::Relayed& message);
 
   const std::unique_ptr<Node> node_;
   const CoordinatorOptions options_;
+  std::atomic<bool> leads_;
+  std::atomic<bool> stops_are_stale_ = false;
+  mutable std::mutex mutex_;
+  absl::Status fatal_;
+  std::unique_ptr<PostgresBus> bus_;
   Roster roster_;
   Dispatcher dispatcher_;
   SecondLooks second_looks_;
   Judge judge_;
   Publisher publisher_{*node_};
   Worker worker_;
-  Worker trainer_{[this] { return publisher_.Step(), 0.25; }};
+  Worker trainer_{[this] { return leads_ ? publisher_.Step() : void(), 0.25; }};
   Worker upkeep_;
   Worker trimmer_;
+  std::unique_ptr<Worker> follower_;
   std::shared_ptr<void> subscription_;
   std::shared_ptr<grpc::Service> fleet_service_;
   std::unique_ptr<Service> api_;

@@ -13,6 +13,7 @@ namespace {
 
 constexpr char kBodiesSetting[] = "bodies";
 constexpr char kStopsSetting[] = "stops";
+constexpr char kUnreadable[] = "\r";  // No name has it.
 
 // No robot goes on driving for this long out of contact.
 constexpr double kForgetSeconds = 3600;
@@ -31,6 +32,16 @@ Dispatcher::Dispatcher(Node& node, Roster& roster)
       started_seconds_(node.clock().Seconds()),
       bodies_(absl::StrSplit(node.Setting(kBodiesSetting), '\n', absl::SkipEmpty())) {
   roster_.SetStops(Stops::Parse(node.Setting(kStopsSetting, Everyone().ToString())));
+}
+
+bool Dispatcher::ReloadStops() {
+  const std::lock_guard lock(storing_mutex_);
+  // A change that could not be stored is newer than what was.
+  if (unstored_) return !(unstored_ = !node_.SetSetting(kStopsSetting, roster_.stops().ToString()).ok());
+  const std::string stored = node_.Setting(kStopsSetting, kUnreadable);
+  const std::lock_guard sending(sending_mutex_);
+  if (stored == kUnreadable || unstored_) return false;
+  return roster_.SetStops(Stops::Parse(stored)), true;
 }
 
 void Dispatcher::RememberBodies() {
@@ -65,14 +76,14 @@ absl::StatusOr<v1::OrderRobotsResponse> Dispatcher::Order(const v1::OrderRobotsR
   const bool lasting = order.has_stop() || order.has_resume();
   const std::string id = NewOrderId();
   std::unique_lock sending(sending_mutex_);
-  if (lasting) roster_.ChangeStops(request.robot(), order.has_stop());
+  if (lasting) unstored_ = true, roster_.ChangeStops(request.robot(), order.has_stop());
   for (const std::string& robot : robots) roster_.Send(robot, id, order);
   sending.unlock();
   // Only now, so that no stop waits for the disk.
   std::unique_lock storing(storing_mutex_, std::defer_lock);
   if (lasting) storing.lock();
   const absl::Status stored = lasting ? node_.SetSetting(kStopsSetting, roster_.stops().ToString()) : absl::OkStatus();
-  if (lasting) storing.unlock();
+  if (lasting) unstored_ = !stored.ok(), storing.unlock();
   auto response = AwaitOrder(id, robots, [&](const std::string& robot) { return roster_.StatusAwaiting(robot, id); });
   if (!lasting && absl::IsUnavailable(response.status())) {  // It may have begun, and the caller has no id to cancel.
     v1::Order cancel;

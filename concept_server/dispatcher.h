@@ -18,6 +18,10 @@ class Dispatcher {
   // As api.proto's OrderRobots.
   absl::StatusOr<v1::OrderRobotsResponse> Order(const v1::OrderRobotsRequest& request);
 
+  // Takes the stops that are stored, after a time when another server may have changed them unheard. False if it
+  // cannot.
+  bool ReloadStops();
+
   // Call every second. Stores which robots have a base, so that a stop can name those that are missing after a restart.
   void RememberBodies();
 
@@ -29,6 +33,7 @@ class Dispatcher {
   const double started_seconds_;
   std::mutex sending_mutex_;
   std::mutex storing_mutex_;
+  std::atomic<bool> unstored_ = false;
   std::mutex mutex_;
   std::set<std::string> bodies_;
 };

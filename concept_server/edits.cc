@@ -6,6 +6,7 @@
 #include "common/api/concept_queries.h"
 #include "common/api/lookup.h"
 #include "common/base/text.h"
+#include "common/base/worker.h"
 #include "common/concepts/recognition.h"
 #include "common/knowledge/view_codec.h"
 #include "concept_server/judge.h"
@@ -143,12 +144,17 @@ absl::StatusOr<v1::Concept> TeachConcept(Node& node, const v1::TeachConceptReque
   RETURN_IF_ERROR(CheckName(name));
   RETURN_IF_ERROR(Require(request.images_size() >= 1 && request.images_size() <= kMaxTaughtImages, "give 1 to ",
                           kMaxTaughtImages, " images"));
-  std::vector<std::string> blobs;
-  for (const std::string& bytes : request.images()) {
-    const absl::StatusOr<Cutout> subject = SubjectOf(bytes);
-    RETURN_IF_ERROR(About(absl::StrCat("image ", blobs.size() + 1), subject.status()));
-    blobs.push_back(EncodeViews({*subject}, kMaxKeypoints, node.profile().max_view_bytes));
-  }
+  Profile fine = node.profile();  // A taught picture may have to be found in clutter, by its features alone.
+  fine.max_keypoints = kMaxKeypoints;
+  fine.sift_side = kMaxCutoutSide;
+  std::vector<std::string> blobs(request.images_size());
+  std::vector<absl::Status> faults(blobs.size());
+  ParallelFor(blobs.size(), [&](size_t i) {
+    const absl::StatusOr<Cutout> subject = SubjectOf(request.images(static_cast<int>(i)));
+    faults[i] = About(absl::StrCat("image ", i + 1), subject.status());
+    if (subject.ok()) blobs[i] = EncodeViews({*subject}, fine);
+  });
+  for (const absl::Status& fault : faults) RETURN_IF_ERROR(fault);
   return Only(Edit(node, [&](Transaction& transaction) -> absl::StatusOr<v1::EditBody> {
     v1::EditBody edit;
     edit.set_name(name);

@@ -5,7 +5,8 @@
 namespace koalition {
 namespace {
 
-constexpr int kBatch = 8;
+constexpr int kBatch = 8;       // Sightings with views.
+constexpr size_t kWindow = 64;  // Of the queue, looked at in one step.
 
 v1::RetirementBody Counting(const RecordId& root, size_t count) {
   v1::RetirementBody retirement;
@@ -65,7 +66,8 @@ absl::Status Judge::TrimRepeats(Transaction& transaction, const RecordId& root) 
 absl::StatusOr<bool> Judge::Decide(Transaction& transaction, const RecordId& id, const Finding& finding) const {
   Tables& tables = transaction.tables;
   const std::optional<v1::SightingRow> row = tables.Sighting(id);
-  if (!row || !tables.IsWaiting(Queue::kUnjudged, id)) return false;  // Settled while it was being compared.
+  // While it was being compared, it may have been settled, or another server may have taken the lead.
+  if (!row || !tables.IsWaiting(Queue::kUnjudged, id) || !transaction.store.Leads()) return false;
   if (const std::optional<v1::SightingRow> repeat = tables.Sighting(row->body().replaces())) {
     const bool asked = tables.Verdict(row->body().replaces()).value_or(StoredVerdict()).body.wants_views();
     if (asked && repeat->robot() == row->robot()) RETURN_IF_ERROR(Retire(transaction, {row->body().replaces()}));
@@ -91,29 +93,58 @@ absl::StatusOr<bool> Judge::Decide(Transaction& transaction, const RecordId& id,
   return true;
 }
 
+std::vector<RecordId> Judge::NextWaiting(const Tables& tables, bool& more) {
+  std::vector<RecordId> ids = tables.Waiting(Queue::kUnjudged, kWindow, next_);
+  more = ids.size() == kWindow;
+  if (!more && !next_.empty()) {
+    for (const RecordId& id : tables.Waiting(Queue::kUnjudged, kWindow - ids.size())) {
+      if (id < next_) ids.push_back(id);
+    }
+  }
+  next_ = ids.size() == kWindow ? ids.back() + '\0' : "";  // Past them, in case none can be judged yet.
+  return ids;
+}
+
 absl::StatusOr<bool> Judge::Step() {
-  std::vector<RecordId> waiting;
-  RETURN_IF_ERROR(node_.Transact([&](Transaction& transaction) {
-    waiting = transaction.tables.Waiting(Queue::kUnjudged);
-    const double now = node_.clock().Seconds();
-    std::erase_if(waiting, [&](const RecordId& id) { return transaction.sync.MayHaveVerdictComing(id, now); });
-    return SweepLitter(transaction, false);
-  }));
-  std::ranges::rotate(waiting, std::ranges::upper_bound(waiting, Store::End(OriginOf(latest_))));
-  int done = 0;
-  for (const RecordId& id : waiting) {
+  bool more = false;
+  RecordId latest;
+  std::vector<RecordId> judged;
+  std::vector<RecordId> with_views;
+  // Repeats need no comparing, so they share one transaction.
+  const absl::Status status = node_.Transact([&](Transaction& transaction) {
+    if (!transaction.store.Leads()) return absl::OkStatus();
+    RETURN_IF_ERROR(SweepLitter(transaction, false));
+    for (const RecordId& id : NextWaiting(transaction.tables, more)) {
+      const std::optional<v1::SightingRow> row = transaction.tables.Sighting(id);
+      if (!row || transaction.sync.MayHaveVerdictComing(id, node_.clock().Seconds())) continue;
+      if (row->body().repeats().empty()) {
+        if (with_views.size() < kBatch) with_views.push_back(id);
+      } else if (const std::optional<Finding> finding = JudgeRepeat(transaction, row->body().repeats(0))) {
+        ASSIGN_OR_RETURN(const bool written, Decide(transaction, id, *finding));
+        if (written) judged.push_back(id);
+        latest = id;
+      }
+    }
+    ASSIGN_OR_RETURN(const bool compacting, compactor_.Step(transaction));
+    more |= compacting;
+    return absl::OkStatus();
+  });
+  if (!status.ok()) return compactor_.Abandon(), status;
+  if (on_verdict_) std::ranges::for_each(judged, on_verdict_);
+
+  for (const RecordId& id : with_views) {
     ASSIGN_OR_RETURN(const std::optional<Finding> finding, JudgeStored(node_, id));
     if (!finding) continue;
-    bool judged = false;
+    bool written = false;
     RETURN_IF_ERROR(node_.Transact([&](Transaction& transaction) {
-      ASSIGN_OR_RETURN(judged, Decide(transaction, id, *finding));
+      ASSIGN_OR_RETURN(written, Decide(transaction, id, *finding));
       return absl::OkStatus();
     }));
-    if (judged && on_verdict_) on_verdict_(id);
-    latest_ = id;
-    if (++done == kBatch) break;
+    if (written && on_verdict_) on_verdict_(id);
+    latest = id;
   }
-  return done > 0;
+  if (!latest.empty()) next_ = Store::End(OriginOf(latest));
+  return more || !latest.empty();
 }
 
 }  // namespace koalition

@@ -140,18 +140,24 @@ absl::Status Publisher::Publish(v1::ModelKind kind, const std::string& asked_met
   // Robots must stop naming what has been forgotten, even if that leaves them a worse model or none.
   if (body.withheld().empty() && !HasForgottenName(in_use, parts))
     body.set_withheld(blobs.ok() ? WhyWorse(body, in_use) : std::string(blobs.status().message()));
-  RETURN_IF_ERROR(Write(body, blobs.value_or(std::vector<std::string>())));
+  const RecordId follows = models.empty() ? "" : models[0].id;
+  RETURN_IF_ERROR(
+      Write(body, blobs.value_or(std::vector<std::string>()), unasked ? std::optional(follows) : std::nullopt));
   Of(kind).sources = sources;
   return absl::OkStatus();
 }
 
-absl::Status Publisher::Write(v1::ModelBody body, const std::vector<std::string>& blobs) {
+absl::Status Publisher::Write(v1::ModelBody body, const std::vector<std::string>& blobs,
+                              const std::optional<RecordId>& follows) {
   RETURN_IF_ERROR(node_.Transact([&](Transaction& transaction) {
+    const std::vector<StoredModel> models = StoredModels(transaction, body.kind());
+    if (follows && (!transaction.store.Leads() || *follows != (models.empty() ? "" : models[0].id)))
+      return absl::AbortedError("another coordinator has taken over, or published first");
     const bool withheld = !body.withheld().empty();
     std::set<RecordId> old;
     int kept = withheld ? 0 : 1;
     body.set_version(1);
-    for (const StoredModel& model : StoredModels(transaction, body.kind())) {
+    for (const StoredModel& model : models) {
       body.set_version(std::max(body.version(), model.body.version() + 1));
       if (!model.body.withheld().empty() || ++kept > kKeptVersions) old.insert(model.id);
     }

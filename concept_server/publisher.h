@@ -36,7 +36,9 @@ class Publisher {
  private:
   absl::Status Publish(v1::ModelKind kind, const std::string& asked_method, bool unasked);
   bool IsMidLesson();
-  absl::Status Write(v1::ModelBody body, const std::vector<std::string>& blobs);
+  // With `follows`, only if this server leads and that is still the latest model.
+  absl::Status Write(v1::ModelBody body, const std::vector<std::string>& blobs,
+                     const std::optional<RecordId>& follows = std::nullopt);
   absl::StatusOr<v1::Model> Latest(v1::ModelKind kind);
 
   Node& node_;

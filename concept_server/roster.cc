@@ -28,11 +28,27 @@ std::string PublicAddress(const std::string& listen, const std::string& caller_h
 
 }  // namespace
 
-void Roster::Report(const v1::LiveReport& report, const std::string& caller_host, const LiveSender& send) {
+void Roster::Tell(const std::string& robot, const std::function<void(v1::Relayed&)>& fill) const {
+  if (!relay_) return;
+  v1::Relayed message;
+  message.set_robot(robot);
+  fill(message);
+  relay_(message);
+}
+
+void Roster::Hear(const v1::Relayed& message) {
+  const std::lock_guard lock(mutex_);
+  if (message.has_report()) Note(message.report(), message.caller_host(), nullptr);
+  if (message.has_stopped()) stops_.Set(message.robot(), message.stopped());
+  if (message.has_wants_frames()) NoteFramesWanted(message.robot());
+  const auto run = runs_.find({message.robot(), message.run()});
+  if (message.has_order() && run != runs_.end() && run->second.send) run->second.send(message.order());
+}
+
+Roster::Run* Roster::Note(const v1::LiveReport& report, const std::string& caller_host, const LiveSender& send) {
   const double now = clock_.Seconds();
   const Key key(report.status().name(), report.run());
-  const std::lock_guard lock(mutex_);
-  if (runs_.size() >= kMaxRuns && !runs_.contains(key)) return send({});
+  if (runs_.size() >= kMaxRuns && !runs_.contains(key)) return nullptr;
   Run& run = runs_.try_emplace(key, Run{.first_seconds = now}).first->second;
   run.last_seconds = now;
   run.own_seconds = report.seconds();
@@ -46,10 +62,20 @@ void Roster::Report(const v1::LiveReport& report, const std::string& caller_host
   for (auto other = runs_.lower_bound({key.first, ""}); other != runs_.end() && other->first.first == key.first;) {
     other = other->second.last_seconds < now - kConnectedSeconds ? runs_.erase(other) : std::next(other);
   }
+  return &run;
+}
+
+void Roster::Report(const v1::LiveReport& report, const std::string& caller_host, const LiveSender& send) {
+  const Key key(report.status().name(), report.run());
+  const std::lock_guard lock(mutex_);
+  const Run* run = Note(report, caller_host, send);
+  if (run == nullptr) return send({});
+  Tell(key.first,
+       [&](v1::Relayed& message) { *message.mutable_report() = report, message.set_caller_host(caller_host); });
   v1::LiveReply reply = PeersOf(key);
   reply.set_stop(stops_.Has(key.first));
-  reply.set_wants_frames(watched);
-  if (run.status.has_body()) AddTeammates(key, reply);
+  reply.set_wants_frames(clock_.Seconds() < run->frames_until_seconds);
+  if (run->status.has_body()) AddTeammates(key, reply);
   send(reply);  // Under the lock, so that no stale stop follows a resume.
 }
 
@@ -77,7 +103,11 @@ void Roster::Send(const std::string& robot, const std::string& order_id, const v
   for (auto run = runs_.lower_bound({robot, ""}); run != runs_.end() && run->first.first == robot; ++run) {
     const double silence = clock_.Seconds() - run->second.last_seconds;
     reply.set_expires_seconds(run->second.own_seconds + silence + LifeSeconds(order));
-    run->second.send(reply);
+    if (run->second.send) {
+      run->second.send(reply);
+    } else {
+      Tell(robot, [&](v1::Relayed& message) { *message.mutable_order() = reply, message.set_run(run->first.second); });
+    }
   }
 }
 
@@ -91,6 +121,11 @@ std::optional<v1::NodeStatus> Roster::StatusAwaiting(const std::string& robot, c
 
 std::string Roster::WantFrame(const std::string& robot) {
   const std::lock_guard lock(mutex_);
+  Tell(robot, [](v1::Relayed& message) { message.set_wants_frames(true); });
+  return NoteFramesWanted(robot);
+}
+
+std::string Roster::NoteFramesWanted(const std::string& robot) {
   const double now = clock_.Seconds();
   std::string frame;
   for (auto run = runs_.lower_bound({robot, ""}); run != runs_.end() && run->first.first == robot; ++run) {
@@ -113,6 +148,7 @@ void Roster::SetStops(Stops stops) {
 void Roster::ChangeStops(const std::string& robot, bool stopped) {
   const std::lock_guard lock(mutex_);
   stops_.Set(robot, stopped);
+  Tell(robot, [&](v1::Relayed& message) { message.set_stopped(stopped); });
 }
 
 // The robots form a ring, and each dials the next two, so that each has at most four peers however large the team.

@@ -12,7 +12,13 @@ namespace koalition {
 // The robots' latest reports and the ways back to them, in memory only. Thread-safe.
 class Roster {
  public:
-  explicit Roster(const Clock& clock) : clock_(clock) {}
+  // Passes a message to the other servers that share the database. It must not block.
+  using Relay = std::function<void(const v1::Relayed&)>;
+
+  explicit Roster(const Clock& clock, Relay relay = nullptr) : clock_(clock), relay_(std::move(relay)) {}
+
+  // Takes what another server's roster has passed on.
+  void Hear(const v1::Relayed& message);
 
   // Answers through `send`, with the robot's peers, its teammates, and whether it is to stop.
   void Report(const v1::LiveReport& report, const std::string& caller_host, const LiveSender& send);
@@ -40,17 +46,22 @@ class Roster {
     double last_seconds = 0;
     double own_seconds = 0;  // What its clock said then.
     v1::Teammate share;
-    LiveSender send;
+    LiveSender send;  // Null for a robot that called another server.
     double frames_until_seconds = -1;
     double frame_seconds = 0;
     std::string frame;
   };
   using Key = std::pair<std::string, std::string>;  // Name and run.
 
+  // Null if there are too many.
+  Run* Note(const v1::LiveReport& report, const std::string& caller_host, const LiveSender& send);
+  std::string NoteFramesWanted(const std::string& robot);
+  void Tell(const std::string& robot, const std::function<void(v1::Relayed&)>& fill) const;
   v1::LiveReply PeersOf(const Key& key) const;
   void AddTeammates(const Key& key, v1::LiveReply& reply) const;
 
   const Clock& clock_;
+  const Relay relay_;
   mutable std::mutex mutex_;
   std::map<Key, Run> runs_;
   Stops stops_;

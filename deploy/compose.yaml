@@ -1,6 +1,8 @@
 # A coordinator and three robots that explore a simulated building, with mutual TLS.
 #   docker compose -f deploy/compose.yaml up
 #   docker compose -f deploy/compose.yaml exec ada koalition concepts list
+# With two servers on PostgreSQL:
+#   docker compose -f deploy/compose.yaml --env-file deploy/cluster.env up
 x-node: &node
   image: ${KOALITION_IMAGE:-koalition}
   restart: unless-stopped
@@ -11,7 +13,8 @@ x-node: &node
     KOALITION_CERTS: /data/certs
     KOALITION_DATA_DIR: /data/node
     KOALITION_LISTEN: 0.0.0.0:7421
-    KOALITION_SERVER: coordinator:7421
+    KOALITION_SERVER: ${SERVERS:-coordinator:7421}
+    KOALITION_DATABASE: ${DATABASE:-}
     KOALITION_VERBOSE: "true"
 
 services:
@@ -32,6 +35,7 @@ services:
       - ./make-certs:/make-certs:ro
       - authority:/authority
       - coordinator:/nodes/coordinator
+      - coordinator2:/nodes/coordinator2
       - ada:/nodes/ada
       - ben:/nodes/ben
       - cyd:/nodes/cyd
@@ -39,7 +43,24 @@ services:
   coordinator:
     <<: *node
     command: [server]
-    volumes: ["coordinator:/data"]
+    volumes: ["coordinator:/data", "socket:/database"]
+  coordinator2:
+    <<: *node
+    profiles: [cluster]
+    command: [server]
+    volumes: ["coordinator2:/data", "socket:/database"]
+  database:
+    image: ${KOALITION_IMAGE:-koalition}-database
+    profiles: [cluster]
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+      target: database
+      args:
+        BASE_IMAGE: ${BASE_IMAGE:-debian:bookworm-slim}
+    restart: unless-stopped
+    network_mode: none
+    volumes: ["database:/var/lib/postgresql", "socket:/run/postgresql"]
 
   ada:
     <<: *node
@@ -59,6 +80,9 @@ services:
 volumes:
   authority:
   coordinator:
+  coordinator2:
+  database:
+  socket:
   ada:
   ben:
   cyd:

@@ -53,21 +53,21 @@ Agent::~Agent() {
 
 absl::StatusOr<std::unique_ptr<Agent>> Agent::Start(std::unique_ptr<Node> node, AgentOptions options) {
   const Credentials* credentials = node->author().credentials.get();
-  if (options.server) RETURN_IF_ERROR(CheckReachableSafely(*options.server, credentials));
+  for (const Address& server : options.servers) RETURN_IF_ERROR(CheckReachableSafely(server, credentials));
   for (const Address& peer : options.peers) RETURN_IF_ERROR(CheckReachableSafely(peer, credentials));
   node->models().Refresh();
   std::unique_ptr<Agent> started(new Agent(std::move(node), std::move(options)));
   Agent& agent = *started;
   if (agent.options_.listen) RETURN_IF_ERROR(agent.Listen());
   if (agent.options_.driving) RETURN_IF_ERROR(agent.StartDriving());
-  if (agent.options_.server) {
+  if (!agent.options_.servers.empty()) {
     const auto report = [&agent] {
       v1::LiveReport message = agent.robot_.Report();
       message.mutable_status()->set_address(agent.ListenAddress());
       return message;
     };
     const auto on_end = [&agent] { agent.robot_.LoseContact(); };
-    agent.live_dialer_ = DialLive(agent.node(), *agent.options_.server,
+    agent.live_dialer_ = DialLive(agent.node(), agent.options_.servers,
                                   {[&agent] { return agent.robot_.TakeNews(); }, report,
                                    [&agent](const v1::LiveReply& reply) { agent.OnReply(reply); }, on_end});
   }
@@ -115,8 +115,8 @@ absl::StatusOr<v1::OrderRobotsResponse> Agent::Order(const v1::OrderRobotsReques
 void Agent::Share() {
   const std::lock_guard lock(dialers_mutex_);
   if (sharing_.exchange(true)) return;
-  if (options_.server) server_dialer_ = DialSync(node(), *options_.server, kCoordinatorHost);
-  DialPeers(options_.server ? node().Setting(kPeersSetting) : "");
+  if (!options_.servers.empty()) server_dialer_ = DialSync(node(), options_.servers, kCoordinatorHost);
+  DialPeers(!options_.servers.empty() ? node().Setting(kPeersSetting) : "");
 }
 
 void Agent::OnReply(const v1::LiveReply& reply) {
@@ -149,27 +149,27 @@ void Agent::DialPeers(const std::string& suggested) {
   }
   std::erase_if(peer_dialers_, [&](const auto& entry) { return !wanted.contains(entry.first); });
   for (const auto& [text, peer] : wanted) {
-    if (!peer_dialers_.contains(text)) peer_dialers_[text] = DialSync(node(), peer, kAnyNodeHost);
+    if (!peer_dialers_.contains(text)) peer_dialers_[text] = DialSync(node(), {peer}, kAnyNodeHost);
   }
 }
 
 absl::StatusOr<bool> Agent::IsSynced() {
-  if (options_.server) RETURN_IF_ERROR(live_dialer_->refusal());
+  if (!options_.servers.empty()) RETURN_IF_ERROR(live_dialer_->refusal());
   {
     const std::lock_guard lock(dialers_mutex_);
     if (server_dialer_) RETURN_IF_ERROR(server_dialer_->refusal());
     for (const auto& [address, dialer] : peer_dialers_) {
-      if (!options_.server) RETURN_IF_ERROR(dialer->refusal());
+      if (options_.servers.empty()) RETURN_IF_ERROR(dialer->refusal());
     }
   }
   if (unwritten() > 0) return false;
   const absl::StatusOr<bool> synced = node().Read([this](Transaction& transaction) {
     size_t level = 0;
     for (const auto& [id, link] : transaction.sync.links) {
-      const bool counts = !options_.server || link.neighbour.role() == v1::COORDINATOR;
+      const bool counts = options_.servers.empty() || link.neighbour.role() == v1::COORDINATOR;
       level += counts && link.caught_up && link.acknowledged >= transaction.journal.Head() ? 1 : 0;
     }
-    if (options_.server) return level > 0 && !HasUnjudgedSightings(transaction);
+    if (!options_.servers.empty()) return level > 0 && !HasUnjudgedSightings(transaction);
     return level >= std::max(options_.peers.size(), transaction.sync.links.size());
   });
   return synced.value_or(false);

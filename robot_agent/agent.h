@@ -9,8 +9,8 @@
 namespace koalition {
 
 struct AgentOptions {
-  Path data_folder;  // For the free space in `status`; empty for a node in memory.
-  std::optional<Address> server;
+  Path data_folder;              // For the free space in `status`; empty for a node in memory.
+  std::vector<Address> servers;  // Of one coordinator.
   std::optional<Address> listen;
   std::vector<Address> peers;
   std::optional<PilotOptions> driving;  // With these, `open_base` is needed too.

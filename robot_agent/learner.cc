@@ -42,7 +42,7 @@ const char* Learner::Submit(const NewSighting& sighting) {
   const std::lock_guard lock(mutex_);
   if (known.ok() && !known->empty()) return "learned before";
 
-  draft.blob = EncodeViews(sighting.cutouts, profile.max_keypoints, profile.max_view_bytes);
+  draft.blob = EncodeViews(sighting.cutouts, profile);
   draft.body.set_first_frame(sighting.first_frame);
   draft.body.set_last_frame(sighting.last_frame);
   if (sighting.whereabouts && !sighting.whereabouts->frame.empty())

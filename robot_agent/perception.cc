@@ -86,12 +86,15 @@ std::vector<Label> Perception::See(const Frame& frame, const WatchOptions& optio
   return labels;
 }
 
-// It looks again when the object shows another side, or now and then when the team has learned more.
+// It looks again when the object has shown another side, though less often if it was sure, and now and then when the
+// team has learned more.
 const Recognition& Perception::Recognize(const Observer::Seen& seen, double seconds,
                                          const std::shared_ptr<const Library>& library) {
   Guess& guess = guesses_[seen.track];
-  if ((seen.new_view && seconds != guess.seconds) || (guess.library.lock() != library && seconds > guess.seconds + 1))
-    guess = {node_.classifier().Recognize(seen.cutout, *library, CueChoice::kAll), library, seconds, guess.told};
+  guess.outdated |= seen.new_view && seconds != guess.seconds;
+  const double pause = guess.outdated && guess.recognition.score < 0.99 ? 0.25 : 1;
+  if ((guess.outdated || guess.library.lock() != library) && seconds >= guess.seconds + pause)
+    guess = {node_.classifier().Recognize(seen.cutout, *library, CueChoice::kAll), library, seconds, false, guess.told};
   return guess.recognition;
 }
 

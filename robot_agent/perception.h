@@ -57,7 +57,8 @@ class Perception {
     Recognition recognition;
     std::weak_ptr<const Library> library;
     double seconds = -1;
-    std::string told;  // The concept that `on_recognized` last heard of.
+    bool outdated = true;  // The object has shown another side since.
+    std::string told;      // The concept that `on_recognized` last heard of.
   };
 
   const Recognition& Recognize(const Observer::Seen& seen, double seconds,

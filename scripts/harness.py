@@ -120,7 +120,8 @@ def docker_build() -> list[str | Path]:
 def private_network() -> Iterator[str]:
     """A Docker network with no way out. Its containers go with it."""
     name = f"koalitiontest{os.getpid()}"
-    run("docker", "network", "create", "--internal", name)
+    # `--internal` would drop multicast. With no address on the bridge, not even this machine is on it.
+    run("docker", "network", "create", "-o", "com.docker.network.bridge.inhibit_ipv4=true", name)
     try:
         yield name
     finally:

@@ -159,7 +159,8 @@ class Fleet {
                        .value();
     if (machine.author.role == v1::ROBOT) machine.learner = std::make_unique<Learner>(*machine.node);
     if (machine.author.role == v1::COORDINATOR)
-      machine.judge = std::make_unique<Judge>(*machine.node, Budget{.sightings = 3, .repeats = 1});
+      machine.judge = std::make_unique<Judge>(*machine.node,
+                                              Budget{.sightings = 3, .repeats = 1, .records_between_compactions = 4});
     ExpectHolds(machine, machine.promised);
   }
 

@@ -16,7 +16,7 @@ absl::StatusOr<std::unique_ptr<LocalTeam>> LocalTeam::Start(std::unique_ptr<Node
     ASSIGN_OR_RETURN(auto node,
                      Node::Open(std::make_unique<MemoryStore>(), {.author = {robot.name}, .profile = &profile}));
     ASSIGN_OR_RETURN(team->agents_.emplace_back(),
-                     Agent::Start(std::move(node), {.server = team->coordinator_->address()}));
+                     Agent::Start(std::move(node), {.servers = {team->coordinator_->address()}}));
   }
   team->robots_ = std::move(robots);
   return team;

@@ -1,5 +1,5 @@
 koalition_library(test_support SOURCES emulators.cc failing_disk.cc nodes.cc sample_bag.cc scenes.cc USES team)
-koalition_library(testing SOURCES main.cc USES test_support GTest::gmock rapidcheck)
+koalition_library(testing SOURCES main.cc postgres_server.cc USES test_support GTest::gmock rapidcheck)
 target_compile_options(test_support PRIVATE -O1)
 
 if(KOALITION_SANITIZE MATCHES fuzzer)

@@ -12,17 +12,21 @@ namespace koalition {
 Worker::Worker(std::function<double()> step)
     : thread_([this, step = std::move(step)] {
         while (true) {
-          const std::chrono::duration<double> pause(step());
+          Wake(step());
           std::unique_lock lock(mutex_);
-          changed_.wait_for(lock, pause, [this] { return woken_ || stopping_; });
+          while (!stopping_ && std::chrono::steady_clock::now() < due_)
+            changed_.wait_until(lock, std::chrono::steady_clock::time_point(due_));
           if (stopping_) return;
-          woken_ = false;
+          due_ = std::chrono::steady_clock::time_point::max();
         }
       }) {}
 
-void Worker::Wake() {
+void Worker::Wake(double within_seconds) {
+  const auto due =
+      std::chrono::steady_clock::now() + std::chrono::nanoseconds(static_cast<int64_t>(within_seconds * 1e9));
   const std::lock_guard lock(mutex_);
-  woken_ = true;
+  if (due >= due_) return;
+  due_ = due;
   changed_.notify_one();
 }
 
@@ -37,12 +41,13 @@ void Worker::Stop() {
 
 void ParallelFor(size_t count, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next = 0;
-  std::vector<std::jthread> threads(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
-      for (size_t i = next++; i < count; i = next++) work(i);
-    });
-  }
+  const auto drain = [&] {
+    for (size_t i = next++; i < count; i = next++) work(i);
+  };
+  static const size_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+  std::vector<std::jthread> helpers;
+  while (helpers.size() + 1 < std::min(cores, count)) helpers.emplace_back(drain);
+  drain();
 }
 
 void SleepSeconds(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }

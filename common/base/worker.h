@@ -15,8 +15,8 @@ class Worker {
   explicit Worker(std::function<double()> step);
   ~Worker() { Stop(); }
 
-  // Makes the step run again soon, even if it is running now. Thread-safe.
-  void Wake();
+  // Makes the step run again within that time, even if it is running now. Thread-safe.
+  void Wake(double within_seconds = 0);
 
   // Waits for the current step to end. No step starts afterwards.
   void Stop();
@@ -24,7 +24,7 @@ class Worker {
  private:
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool woken_ = false;
+  std::chrono::steady_clock::time_point due_ = std::chrono::steady_clock::time_point::max();
   bool stopping_ = false;
   std::thread thread_;
 };

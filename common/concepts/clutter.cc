@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "common/concepts/evidence.h"
+#include "common/concepts/long_list.h"
 #include "common/vision/camera_motion.h"
 #include "common/vision/image_io.h"
 
@@ -40,22 +41,20 @@ std::vector<Detection> FindInClutter(const cv::Mat& picture, const cv::Rect& are
   if (scene.size() < min_inliers) return {};
 
   std::vector<std::pair<int, Detection>> found;
-  for (const auto& known : library.concepts) {
-    for (const auto& sighting : known->sightings) {
-      const std::shared_ptr<const Views> views = library.load(sighting->id);
-      for (const View& view : *views) {
-        const std::optional<Placement> placement = PlaceView(view, scene, min_inliers);
-        if (!placement) continue;
-        Detection detection{{known, Probability(0.5 * (placement->inliers - min_inliers + 3))}};
-        const auto [width, height] = view.size;
-        for (const cv::Point corner : {cv::Point(0, 0), {width, 0}, {width, height}, {0, height}}) {
-          detection.outline.push_back(cv::Point(Moved(placement->homography, corner) * scale) + area.tl());
-        }
-        const bool sane =
-            cv::isContourConvex(detection.outline) && Covered(cv::boundingRect(detection.outline), area) > 0.25;
-        if (sane) found.emplace_back(placement->inliers, std::move(detection));
-      }
+  for (const ListedView& listed : LongList(scene, library)) {
+    const std::shared_ptr<const Views> views = library.load(listed.sighting->id);
+    if (listed.view >= views->size()) continue;
+    const View& view = (*views)[listed.view];
+    const std::optional<Placement> placement = PlaceView(view, scene, min_inliers);
+    if (!placement) continue;
+    Detection detection{{library.concepts[listed.known], Probability(0.5 * (placement->inliers - min_inliers + 3))}};
+    const auto [width, height] = view.size;
+    for (const cv::Point corner : {cv::Point(0, 0), {width, 0}, {width, height}, {0, height}}) {
+      detection.outline.push_back(cv::Point(Moved(placement->homography, corner) * scale) + area.tl());
     }
+    const bool sane =
+        cv::isContourConvex(detection.outline) && Covered(cv::boundingRect(detection.outline), area) > 0.25;
+    if (sane) found.emplace_back(placement->inliers, std::move(detection));
   }
   std::ranges::stable_sort(found, std::greater(), &std::pair<int, Detection>::first);
   std::vector<Detection> detections;

@@ -80,9 +80,12 @@ double SameSideEvidence(const View& a, const View& b, int verified_matches) {
 
 double TextureEvidence(int verified_matches) { return 1.5 * std::log1p(verified_matches / 3.0); }
 
-Query::Query(const Cutout& cutout)
-    : sides_{MakeView(cutout, 0), MakeView(Flipped(cutout, 1), 0)},
-      upside_down_patches_(MakeView(Flipped(cutout, 0), 0).cues.patches) {}
+Query::Query(const Cutout& cutout) {
+  SideCues cues = DescribeSides(cutout.picture, cutout.mask);
+  sides_[0] = {cutout.picture.size(), {}, std::move(cues.own)};
+  sides_[1] = {cutout.picture.size(), {}, std::move(cues.mirrored)};
+  upside_down_patches_ = std::move(cues.upside_down_patches);
+}
 
 float Query::RoughDistance(const Concept& known) const {
   const auto layout = [&](const Signature& other) {

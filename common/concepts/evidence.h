@@ -30,6 +30,9 @@ class Query {
   // It has no SIFT features.
   const View& view() const { return sides_[0]; }
 
+  // Its own, and its mirror image's.
+  std::vector<Signature> Signatures() const { return {sides_[0].cues.signature, sides_[1].cues.signature}; }
+
   // A quick distance to a concept, for shortlisting.
   float RoughDistance(const Concept& known) const;
 

@@ -18,6 +18,7 @@ struct KnownSighting {
   std::string id;
   std::vector<Signature> signatures;  // One for each view.
   Whereabouts whereabouts;
+  std::vector<std::vector<DescriptorCode>> codes;  // For each view.
 };
 
 struct Concept {
@@ -25,6 +26,7 @@ struct Concept {
   std::string name;
   bool ignored = false;
   std::vector<std::shared_ptr<const KnownSighting>> sightings;  // In the order in which they were judged.
+  std::vector<uint8_t> sketches;  // Of its views, from Sketch. With none, it is on every long list.
 };
 
 // By naming or ignoring one of two concepts differently, the operator has said that they differ.
@@ -48,6 +50,8 @@ struct Library {
 
   // Fetches a sighting's views. Never null, but empty if the sighting has been retired since.
   std::function<std::shared_ptr<const Views>(const std::string& sighting_id)> load;
+  // Makes no long lists. It is the yardstick for those.
+  bool exhaustive = false;
 };
 
 }  // namespace koalition

@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "common/concepts/clutter.h"
+#include "common/concepts/long_list.h"
 #include "common/vision/image_io.h"
 #include "common/vision/segmenter.h"
 
@@ -15,7 +16,8 @@ Library NearestInColour(const Cutout& cutout, const Library& library) {
   constexpr size_t kCount = 8;
   const Signature own = Sign(cutout.picture, cutout.mask);
   std::multimap<float, std::shared_ptr<const Concept>> nearest;
-  for (const auto& known : library.concepts) {
+  for (const size_t i : LongList(std::vector{own}, library)) {
+    const std::shared_ptr<const Concept>& known = library.concepts[i];
     nearest.emplace(LeastOverViews(*known, [&](const Signature& other) { return ColourDistance(own, other); }), known);
     if (nearest.size() > kCount) nearest.erase(std::prev(nearest.end()));
   }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "common/concepts/evidence.h"
+#include "common/concepts/long_list.h"
 
 namespace koalition {
 namespace {
@@ -32,12 +33,12 @@ struct Candidate {
   std::vector<const std::string*> sighting_ids;  // For each view.
 };
 
-// The `count` concepts with the least `distance`.
+// Of the concepts that may be like these views, the `count` with the least `distance`.
 template <typename Measure>
-std::vector<Candidate> Shortlist(const Library& library, size_t count, Measure distance) {
+std::vector<Candidate> Shortlist(const std::vector<Signature>& views, const Library& library, size_t count,
+                                 Measure distance) {
   std::vector<std::pair<float, size_t>> order;
-  order.reserve(library.concepts.size());
-  for (size_t i = 0; i < library.concepts.size(); ++i) order.emplace_back(distance(*library.concepts[i]), i);
+  for (const size_t i : LongList(views, library)) order.emplace_back(distance(*library.concepts[i]), i);
   count = std::min(count, order.size());
   std::ranges::partial_sort(order, order.begin() + static_cast<ptrdiff_t>(count));
   std::vector<Candidate> candidates;
@@ -146,8 +147,11 @@ class ViewClassifier : public Classifier {
   explicit ViewClassifier(const Profile& profile) : profile_(profile) {}
 
   Judgement Judge(const Views& views, const Library& library, const std::set<std::string>& others) const override {
-    const std::vector<Candidate> candidates = Shortlist(
-        library, kShortlist + others.size(), [&](const Concept& known) { return LeastDistance(views, known); });
+    std::vector<Signature> signatures;
+    for (const View& view : views) signatures.push_back(view.cues.signature);
+    const std::vector<Candidate> candidates =
+        Shortlist(signatures, library, kShortlist + others.size(),
+                  [&](const Concept& known) { return LeastDistance(views, known); });
     std::vector<std::pair<Comparison, const Candidate*>> compared;
     for (const Candidate& candidate : candidates) {
       if (!others.contains(candidate.known->id)) compared.emplace_back(Compare(views, candidate), &candidate);
@@ -174,16 +178,21 @@ class ViewClassifier : public Classifier {
     if (cues != CueChoice::kAll) return RecognizeByOneCue(MakeView(cutout, profile_.max_keypoints), library, cues);
     const Query query(cutout);
     const auto rough = [&](const Concept& known) { return query.RoughDistance(known); };
-    const std::vector<Candidate> candidates = Shortlist(library, kShortlist, rough);
+    const std::vector<Candidate> candidates = Shortlist(query.Signatures(), library, kShortlist, rough);
     std::vector<Query::Evidence> evidence;
     evidence.reserve(candidates.size());
     for (const Candidate& candidate : candidates) {
       evidence.push_back(
           query.Weigh(candidate.views, rough(*candidate.known) < rough(*candidates[0].known) + kContenderMargin));
     }
-    // SIFT costs more than all the other cues together, so it runs only if they leave doubt.
-    if (Recognition sure = Choose(candidates, evidence); sure.score > kSureFrom || candidates.empty()) return sure;
-    const View textured{query.view().size, DetectKeypoints(cutout.picture, cutout.mask, profile_.max_keypoints)};
+    // SIFT costs as much as all the other cues together, so it runs only if they leave doubt that it could settle.
+    const auto could_win = [&](const Query::Evidence& each) {
+      return Probability(each.log_odds + TextureEvidence(profile_.max_keypoints)) >= kNameFrom;
+    };
+    if (Recognition sure = Choose(candidates, evidence);
+        sure.score > kSureFrom || std::ranges::none_of(evidence, could_win))
+      return sure;
+    const View textured{query.view().size, CutoutKeypoints(cutout, profile_.max_keypoints, profile_.sift_side)};
     for (Query::Evidence& each : evidence) each.log_odds += TextureEvidence(MostMatches(textured, each.nearest));
     return Choose(candidates, evidence);
   }

@@ -52,10 +52,13 @@ absl::Status CheckRevocation(const Entry& entry) {
 
 }  // namespace
 
-absl::Status CheckRecord(const Entry& entry) {
-  RETURN_IF_ERROR(Require(
+absl::Status CheckSignature(const Entry& entry) {
+  return Require(
       Key::PublicEd25519(entry.origin.public_key()).Verifies(entry.envelope.record(), entry.envelope.signature()),
-      "a record's signature is wrong"));
+      "a record's signature is wrong");
+}
+
+absl::Status CheckRecord(const Entry& entry) {
   const v1::Record::Kind kind = entry.record.kind();
   const bool decision = kind == v1::Record::RETIREMENT || kind == v1::Record::REVOCATION ||
                         kind == v1::Record::VERDICT || kind == v1::Record::EDIT || kind == v1::Record::MODEL;

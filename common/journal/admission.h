@@ -8,7 +8,9 @@ namespace koalition {
 // The text that a certificate's key signs to endorse an origin's key.
 inline std::string EndorsedText(const std::string& public_key) { return "koalition origin " + public_key; }
 
-// Checks the signature, and that the origin's role may write the record. For the journal's own kinds it also checks
+absl::Status CheckSignature(const Entry& entry);
+
+// Checks that the origin's role may write the record. For the journal's own kinds it also checks
 // the body. It trusts `entry.origin`.
 absl::Status CheckRecord(const Entry& entry);
 

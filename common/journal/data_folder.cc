@@ -2,6 +2,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "common/journal/postgres_store.h"
 #include "common/journal/sqlite_store.h"
 
 namespace koalition {
@@ -45,6 +46,36 @@ absl::Status MakePrivateFolder(const Path& folder) {
   return SyncFolder(folder / "..");
 }
 
+// Has `copy` write the store of a new data folder.
+absl::Status FillNewFolder(const Path& to, const std::function<absl::Status(const Path& file)>& copy) {
+  RETURN_IF_ERROR(MakePrivateFolder(to));
+  ASSIGN_OR_RETURN(const Descriptor lock, LockFolder(to));
+  if (Exists(to / kFormatFile) || Exists(to / kStoreFile)) {
+    return absl::AlreadyExistsError(absl::StrCat(to.string(), " holds data already; choose a new folder"));
+  }
+  if (absl::Status copied = copy(to / kStoreFile); !copied.ok()) {
+    std::error_code ignored;
+    for (const char* suffix : {"", "-wal", "-shm"})
+      std::filesystem::remove((to / kStoreFile).string() + suffix, ignored);
+    return About("cannot copy to " + to.string(), copied);
+  }
+  return WriteFormat(to);
+}
+
+// One moment of `from`, in one transaction of `to`.
+absl::Status CopyRows(Store& from, Store& to) {
+  return to.Transact([&] {
+    if (!to.Scan("", "", 1).empty())
+      return absl::AlreadyExistsError("the database holds a team already; choose a new one");
+    return from.Read([&] {
+      for (auto rows = from.Scan("", "", 64); !rows.empty(); rows = from.Scan("", rows.back().key + '\0', 64)) {
+        for (const Store::Row& row : rows) to.Put(row.key, row.value);
+      }
+      return absl::OkStatus();
+    });
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<DataFolder> OpenDataFolder(const Path& folder, bool create) {
@@ -59,18 +90,21 @@ absl::StatusOr<DataFolder> OpenDataFolder(const Path& folder, bool create) {
 
 absl::Status CopyDataFolder(const Path& from, const Path& to) {
   RETURN_IF_ERROR(CheckHasData(from));
-  RETURN_IF_ERROR(MakePrivateFolder(to));
-  ASSIGN_OR_RETURN(const Descriptor lock, LockFolder(to));
-  if (Exists(to / kFormatFile) || Exists(to / kStoreFile)) {
-    return absl::AlreadyExistsError(absl::StrCat(to.string(), " holds data already; choose a new folder"));
-  }
-  if (absl::Status copied = CopySqliteStore(from / kStoreFile, to / kStoreFile); !copied.ok()) {
-    std::error_code ignored;
-    std::filesystem::remove(to / kStoreFile, ignored);
-    return About("cannot copy to " + to.string(), copied);
-  }
-  ASSIGN_OR_RETURN(const std::string format, ReadFile(from / kFormatFile, 100));
-  return WriteFile(to / kFormatFile, format);
+  return FillNewFolder(to, [&](const Path& file) { return CopySqliteStore(from / kStoreFile, file); });
+}
+
+absl::Status CopyDatabaseToFolder(const std::string& url, const Path& to) {
+  ASSIGN_OR_RETURN(const auto database, OpenPostgresStore(url, false));
+  return FillNewFolder(to, [&](const Path& file) {
+    ASSIGN_OR_RETURN(const auto copy, OpenSqliteStore(file));
+    return CopyRows(*database, *copy);
+  });
+}
+
+absl::Status CopyFolderToDatabase(const Path& from, const std::string& url) {
+  ASSIGN_OR_RETURN(const DataFolder folder, OpenDataFolder(from, false));
+  ASSIGN_OR_RETURN(const auto database, OpenPostgresStore(url, true));
+  return CopyRows(*folder.store, *database);
 }
 
 }  // namespace koalition

@@ -22,4 +22,8 @@ absl::StatusOr<DataFolder> OpenDataFolder(const Path& folder, bool create);
 // and so is never taken for a whole one.
 absl::Status CopyDataFolder(const Path& from, const Path& to);
 
+// The same, between a folder and PostgreSQL. The database may be in use in the first, and must be empty in the second.
+absl::Status CopyDatabaseToFolder(const std::string& url, const Path& to);
+absl::Status CopyFolderToDatabase(const Path& from, const std::string& url);
+
 }  // namespace koalition

@@ -43,7 +43,7 @@ absl::StatusOr<RecordId> Journal::Sign(v1::Record record) {
   envelope.set_signature(key_.Sign(envelope.record()));
   const RecordId id = MakeId(origin_, record.sequence());
   if (IsRetired(id)) return absl::PermissionDeniedError("this node's certificate has been revoked");
-  RETURN_IF_ERROR(Receive(envelope.SerializeAsString()));
+  RETURN_IF_ERROR(Take(envelope.SerializeAsString(), true));
   return id;
 }
 
@@ -87,7 +87,7 @@ absl::StatusOr<RecordId> Journal::Write(v1::Record::Kind kind, const google::pro
   return id;
 }
 
-absl::Status Journal::Receive(const std::string& bytes) {
+absl::Status Journal::Take(const std::string& bytes, bool signed_here) {
   ASSIGN_OR_RETURN(Entry entry, ParseEntry(bytes));
   if (!Lacks(entry.id)) return absl::OkStatus();
   const v1::Record& record = entry.record;
@@ -96,6 +96,7 @@ absl::Status Journal::Receive(const std::string& bytes) {
     RETURN_IF_ERROR(Require(origin.has_value(), "a record comes from an unknown origin"));
     entry.origin = *std::move(origin);
   }
+  if (!signed_here) RETURN_IF_ERROR(CheckSignature(entry));
   RETURN_IF_ERROR(CheckRecord(entry));
   RETURN_IF_ERROR(interpreter_.Check(entry));
   for (const v1::BlobName& blob : record.blobs()) {
@@ -137,7 +138,10 @@ absl::Status Journal::Receive(const std::string& bytes) {
 
 void Journal::Append(const Entry& entry, const std::string& bytes) {
   const std::string position = EncodeNumber(Head() + 1);
-  if (EpochAt(Head()) != epoch_) store_.Put(keys::kEpoch + position, EncodeNumber(epoch_));
+  if (GetNumber(store_, keys::kEpoch + EncodeNumber(epoch_position_)) != epoch_) {
+    store_.Put(keys::kEpoch + position, EncodeNumber(epoch_));
+    epoch_position_ = DecodeNumber(position);
+  }
   store_.Put(keys::kHead, position);
   store_.Put(keys::kRecord + entry.id, position + bytes);
   store_.Put(keys::kPosition + position, EncodeNumber(bytes.size()) + entry.id);
@@ -162,6 +166,7 @@ void Journal::NoteTerm(const v1::Record& record) {
 }
 
 void Journal::Retire(const RecordId& first, uint64_t count) {
+  if (retired_.Contains(first, count)) return;
   retired_.Add(first, count);
   const std::string prefix = keys::kRecord + OriginOf(first);
   const std::string from = EncodeNumber(SequenceOf(first));
@@ -250,7 +255,8 @@ absl::Status Journal::Replay(Interpreter& interpreter) {
     for (const Slot& slot : slots) {
       const std::optional<Entry> entry = Get(slot.id);
       absl::Status status =
-          entry && entry->id == slot.id ? CheckRecord(*entry) : absl::DataLossError("it is missing or unreadable");
+          entry && entry->id == slot.id ? CheckSignature(*entry) : absl::DataLossError("it is missing or unreadable");
+      if (status.ok()) status = CheckRecord(*entry);
       if (status.ok()) status = interpreter.Check(*entry);
       if (status.ok()) interpreter.Add(*entry);
       for (int i = 0; status.ok() && i < entry->record.blobs_size(); ++i) {

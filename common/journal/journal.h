@@ -47,7 +47,7 @@ class Journal {
 
   // Validates and stores a serialised SignedRecord. One that is here already, or retired, changes nothing. Nor does
   // an invalid one, and the error says why.
-  absl::Status Receive(const std::string& bytes);
+  absl::Status Receive(const std::string& bytes) { return Take(bytes, false); }
 
   // Stores a wanted blob. An error means that it is invalid, and it is wanted no more.
   absl::Status ReceiveBlob(const std::string& content);
@@ -94,6 +94,7 @@ class Journal {
 
  private:
   absl::StatusOr<RecordId> Sign(v1::Record record);
+  absl::Status Take(const std::string& bytes, bool signed_here);
   absl::Status WriteOrigin(const std::vector<std::string>& adopts);
   void Append(const Entry& entry, const std::string& bytes);
   void NoteTerm(const v1::Record& record);
@@ -106,6 +107,8 @@ class Journal {
   const Key key_;
   const std::string origin_;
   const uint64_t epoch_;
+  uint64_t epoch_position_ =
+      0;  // The first that this run stored. Servers that share a store go on in each other's epochs.
   std::string id_;
   Blobs blobs_;
   Origins origins_;

@@ -28,7 +28,16 @@ bool Origins::IsRevoked(const std::string& serial) const {
 }
 
 absl::Status Origins::CheckNotRevoked(const Identity& identity) const {
-  if (!IsRevoked(identity.serial)) return absl::OkStatus();
+  return IsRevoked(identity.serial) ? RevokedError(identity) : absl::OkStatus();
+}
+
+std::set<std::string> Origins::RevokedSerials() const {
+  std::set<std::string> serials;
+  for (const Store::Row& row : store_.Scan(keys::kRevoked)) serials.insert(row.key.substr(0, row.key.find('/')));
+  return serials;
+}
+
+absl::Status Origins::RevokedError(const Identity& identity) {
   return absl::PermissionDeniedError(absl::StrCat("the certificate of '", identity.name, "' has been revoked"));
 }
 

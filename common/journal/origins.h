@@ -19,7 +19,9 @@ class Origins {
   uint64_t LastSequence(const std::string& origin) const;
 
   bool IsRevoked(const std::string& serial) const;
+  std::set<std::string> RevokedSerials() const;
   absl::Status CheckNotRevoked(const Identity& identity) const;
+  static absl::Status RevokedError(const Identity& identity);
 
   // The rest is for the journal.
 

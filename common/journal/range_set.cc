@@ -3,9 +3,9 @@
 namespace koalition {
 
 // A row's key is its first id, and its value the sequence number after its last.
-bool RangeSet::Contains(const RecordId& id) const {
+bool RangeSet::Contains(const RecordId& id, uint64_t count) const {
   const std::optional<Store::Row> row = store_.Floor(prefix_ + OriginOf(id), EncodeNumber(SequenceOf(id)));
-  return row && SequenceOf(id) < DecodeNumber(row->value);
+  return row && SequenceOf(id) < DecodeNumber(row->value) && count <= DecodeNumber(row->value) - SequenceOf(id);
 }
 
 void RangeSet::Add(const RecordId& first, uint64_t count) {
@@ -19,6 +19,15 @@ void RangeSet::Add(const RecordId& first, uint64_t count) {
     store_.Delete(prefix + row->key);
   }
   store_.Put(prefix + EncodeNumber(begin), EncodeNumber(end));
+}
+
+std::vector<v1::RetirementBody::Range> RangeSet::Ranges() const {
+  std::vector<v1::RetirementBody::Range> ranges;
+  for (const Store::Row& row : store_.Scan(prefix_)) {
+    ranges.emplace_back().set_first(row.key);
+    ranges.back().set_count(std::min(DecodeNumber(row.value), kMaxSequence) - SequenceOf(row.key));
+  }
+  return ranges;
 }
 
 void AddRanges(const std::set<RecordId>& ids, v1::RetirementBody& retirement) {

@@ -11,8 +11,10 @@ class RangeSet {
  public:
   RangeSet(Store& store, std::string prefix) : store_(store), prefix_(std::move(prefix)) {}
 
-  bool Contains(const RecordId& id) const;
+  // Whether it has all of `count` ids from that one on.
+  bool Contains(const RecordId& id, uint64_t count = 1) const;
   void Add(const RecordId& first, uint64_t count);
+  std::vector<v1::RetirementBody::Range> Ranges() const;
 
  private:
   Store& store_;

@@ -30,6 +30,16 @@ class Store {
   // restart all of them may be. A transaction that writes nothing does not touch the disk.
   virtual absl::Status Transact(const std::function<absl::Status()>& work) = 0;
 
+  // Transact, for work that writes nothing. It holds up no other process that shares the store.
+  virtual absl::Status Read(const std::function<absl::Status()>& work) { return Transact(work); }
+
+  // For a store that several processes share: whether another may have written since the previous transaction.
+  virtual bool ChangedElsewhere() const { return false; }
+
+  // Whether this process is the one that leads, which it becomes if none does. If so, the open transaction commits
+  // before any other can lead, or not at all.
+  virtual bool Leads() { return true; }
+
   virtual std::optional<std::string> Get(absl::string_view key) = 0;
   virtual bool Has(absl::string_view key) = 0;
   virtual void Put(absl::string_view key, absl::string_view value) = 0;

@@ -1,22 +1,26 @@
 #include "common/base/random.h"
 #include "common/journal/data_folder.h"
 #include "common/journal/memory_store.h"
+#include "common/journal/postgres_store.h"
 #include "common/journal/range_set.h"
 #include "common/journal/sqlite_store.h"
 #include "testing/helpers.h"
+#include "testing/postgres_server.h"
 
 namespace koalition {
 namespace {
 
-class AnyStore : public testing::TestWithParam<bool> {
+class AnyStore : public testing::TestWithParam<std::string> {
  protected:
   void In(const std::function<void()>& work) {
     EXPECT_OK(store_->Transact([&] { return work(), absl::OkStatus(); }));
   }
 
   Scratch scratch_;
-  std::unique_ptr<Store> store_ =
-      GetParam() ? OpenSqliteStore(scratch_ / "db").value() : std::make_unique<MemoryStore>();
+  std::unique_ptr<PostgresServer> server_ = GetParam() == "Postgres" ? std::make_unique<PostgresServer>() : nullptr;
+  std::unique_ptr<Store> store_ = server_                  ? OpenPostgresStore(server_->url(), true).value()
+                                  : GetParam() == "Sqlite" ? OpenSqliteStore(scratch_ / "db").value()
+                                                           : std::make_unique<MemoryStore>();
 };
 
 TEST_P(AnyStore, ScansInByteOrderWithinAPrefix) {
@@ -62,7 +66,17 @@ TEST_P(AnyStore, HoldsARangeSetInAsFewRowsAsItHasRuns) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(MemoryAndSqlite, AnyStore, testing::Bool());
+TEST_P(AnyStore, KeepsAnyBytesOfAnySize) {
+  const std::string key("k\0\xFF'", 4);
+  const std::string value = SeededRandom(1).Bytes(1 << 20);
+  In([&] { store_->Put(key, "small"), store_->Put(key, value); });
+  In([&] { EXPECT_TRUE(store_->Get(key) == value && !store_->Has("k")); });
+  In([&] { store_->DeleteAll("k"); });
+  EXPECT_OK(store_->Read([&] { return Require(!store_->Get(key), "it is still there"); }));
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, AnyStore, testing::Values("Memory", "Sqlite", "Postgres"),
+                         [](const auto& test) { return test.param; });
 
 TEST(DataFolder, RefusesOneFromANewerReleaseUntouched) {
   const Scratch scratch;

@@ -22,7 +22,8 @@ v1::VerdictKind ToProto(VerdictKind kind) {
   }
 }
 
-// A repeat has no views to compare. It stands or falls with the sighting that it names.
+}  // namespace
+
 std::optional<Finding> JudgeRepeat(const Transaction& transaction, const RecordId& target) {
   Finding finding;
   const std::optional<v1::SightingRow> row = transaction.tables.Sighting(target);
@@ -37,8 +38,6 @@ std::optional<Finding> JudgeRepeat(const Transaction& transaction, const RecordI
   finding.verdict = RepeatVerdict();
   return finding;
 }
-
-}  // namespace
 
 absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views, const v1::SightingBody& body,
                                    const std::function<std::string()>& blob) {
@@ -76,11 +75,12 @@ absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views, const v1::Sig
 absl::StatusOr<std::optional<Finding>> JudgeStored(Node& node, const RecordId& id) {
   v1::SightingRow row;
   std::optional<Finding> finding;
-  RETURN_IF_ERROR(node.Transact([&](Transaction& transaction) {
-    row = transaction.tables.Sighting(id).value_or(row);
-    if (row.body().repeats_size() > 0) finding = JudgeRepeat(transaction, row.body().repeats(0));
-    return absl::OkStatus();
-  }));
+  RETURN_IF_ERROR(node.Read([&](Transaction& transaction) {
+                        row = transaction.tables.Sighting(id).value_or(row);
+                        if (row.body().repeats_size() > 0) finding = JudgeRepeat(transaction, row.body().repeats(0));
+                        return true;
+                      })
+                      .status());
   const std::shared_ptr<const Views> views = node.library()->load(id);
   if (views->empty()) return finding;
   return JudgeViews(node, *views, row.body(), [&] {

@@ -17,7 +17,10 @@ struct Finding {
 absl::StatusOr<Finding> JudgeViews(Node& node, const Views& views, const v1::SightingBody& body,
                                    const std::function<std::string()>& blob);
 
-// The same for a stored sighting or repeat. Nothing if it cannot be judged yet, or is gone.
+// A repeat has no views to compare. It stands or falls with the sighting that it names; nothing if that is not judged.
+std::optional<Finding> JudgeRepeat(const Transaction& transaction, const RecordId& target);
+
+// Either, for a stored sighting or repeat. Nothing if it cannot be judged yet, or is gone.
 absl::StatusOr<std::optional<Finding>> JudgeStored(Node& node, const RecordId& id);
 
 // The queue's sightings, in the order in which their origins wrote them.

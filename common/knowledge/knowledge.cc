@@ -26,11 +26,17 @@ void Knowledge::Add(const Entry& entry) {
   if (entry.record.kind() == v1::Record::SIGHTING) AddSighting(entry);
   if (entry.record.kind() == v1::Record::VERDICT) AddVerdict(entry);
   if (entry.record.kind() == v1::Record::EDIT) AddEdit(entry);
-  if (entry.record.kind() == v1::Record::RETIREMENT) {
-    const auto body = Parsed<v1::RetirementBody>(entry.record.body());
-    for (const auto& tally : body.tallies()) {
-      if (!retired_.Contains(tally.sighting())) tables_.AddToTally(tally.sighting(), tally.count());
-    }
+  if (entry.record.kind() == v1::Record::RETIREMENT) CountRetirement(entry, true);
+  changes_.revocation |= entry.record.kind() == v1::Record::REVOCATION;
+}
+
+// A tally is the sum over the retirements that stand, so one that sums up others may take their place.
+void Knowledge::CountRetirement(const Entry& entry, bool present) {
+  tables_.SetOfKind(v1::Record::RETIREMENT, entry.id, present);
+  const auto body = Parsed<v1::RetirementBody>(entry.record.body());
+  for (const auto& tally : body.tallies()) {
+    if (!retired_.Contains(tally.sighting()))
+      tables_.AddToTally(tally.sighting(), (present ? 1 : -1) * int64_t{tally.count()});
   }
 }
 
@@ -66,6 +72,8 @@ void Knowledge::AddSighting(const Entry& entry) {
   } else {
     Link(entry.id, row.body().repeats(0));
   }
+  for (const RecordId& other : row.body().beside())
+    tables_.SetWaiting(Queue::kBeside, other, !retired_.Contains(other));
   tables_.PutSighting(entry.id, row);
   unsettled_.insert(entry.id);
   if (tables_.Verdict(entry.id)) changes_.judged.insert(entry.id);
@@ -100,7 +108,7 @@ absl::Status Knowledge::AddBlob(const Entry& entry, const std::string& content) 
   std::optional<v1::SightingRow> row = tables_.Sighting(entry.id);
   if (!row) return absl::OkStatus();
   const absl::StatusOr<Views> views = DecodeViews(content);
-  if (views.ok()) tables_.PutFeatures(entry.id, PackFeatures(*views), PackSignatures(*views));
+  if (views.ok()) tables_.PutFeatures(entry.id, PackFeatures(*views), PackSummary(*views));
   row->set_views(views.ok() ? views->size() : 0);
   row->set_damaged(!views.ok());
   tables_.PutSighting(entry.id, *row);
@@ -115,6 +123,7 @@ void Knowledge::Remove(const Entry& entry) {
   IndexByKind(entry, false);
   tables_.SetWaiting(Queue::kLitter, entry.id, false);
   if (entry.record.kind() == v1::Record::SIGHTING) RemoveSighting(entry.id);
+  if (entry.record.kind() == v1::Record::RETIREMENT) CountRetirement(entry, false);
   if (entry.record.kind() == v1::Record::EDIT) tables_.DeleteEdit(entry.id);
   if (entry.record.kind() == v1::Record::VERDICT) {
     tables_.DeleteVerdict(entry.record.key(), entry.Rank());

@@ -12,7 +12,8 @@ class Knowledge : public Interpreter {
   // What a transaction did, for whatever keeps a copy in memory.
   struct Changes {
     bool any = false;
-    bool teaching = false;        // A lesson or a model.
+    bool teaching = false;  // A lesson or a model.
+    bool revocation = false;
     std::set<RecordId> concepts;  // By root; some may be gone.
     std::set<RecordId> removed_sightings;
     std::set<RecordId> judged;
@@ -35,7 +36,8 @@ class Knowledge : public Interpreter {
   Changes TakeChanges();
 
  private:
-  // Returns whether it is of a kind that is indexed.
+  void CountRetirement(const Entry& entry, bool present);
+  // Returns whether it is a lesson, a model or a visit.
   bool IndexByKind(const Entry& entry, bool present);
   void AddSighting(const Entry& entry);
   void AddVerdict(const Entry& entry);

@@ -36,7 +36,7 @@ TEST(Validation, RefusesOtherFeaturesAndScoresThatAreNoNumbers) {
 }
 
 TEST(Views, FitTheirBudgetAndAreCheckedOnArrival) {
-  const std::string blob = EncodeViews(DrawSighting(5, 0, 12).cutouts, 60, DefaultProfile().max_view_bytes);
+  const std::string blob = EncodeViews(DrawSighting(5, 0, 12).cutouts, DefaultProfile());
   EXPECT_LE(blob.size(), DefaultProfile().max_view_bytes);
   const Views views = UnpackFeatures(PackFeatures(DecodeViews(blob).value()));
   ASSERT_EQ(views.size(), 12);

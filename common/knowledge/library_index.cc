@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/concepts/long_list.h"
 #include "common/knowledge/motion_codec.h"
 #include "common/knowledge/view_codec.h"
 
@@ -11,9 +12,10 @@ namespace {
 constexpr size_t kCacheBytes = 96 << 20;
 
 std::shared_ptr<const KnownSighting> ReadSighting(const Tables& tables, const RecordId& id) {
-  return std::make_shared<KnownSighting>(
-      KnownSighting{id, UnpackSignatures(tables.Signatures(id)),
-                    FromProto(tables.Sighting(id).value_or(v1::SightingRow()).body().whereabouts())});
+  KnownSighting sighting{
+      .id = id, .whereabouts = FromProto(tables.Sighting(id).value_or(v1::SightingRow()).body().whereabouts())};
+  UnpackSummary(tables.Summary(id), sighting);
+  return std::make_shared<KnownSighting>(std::move(sighting));
 }
 
 }  // namespace
@@ -27,7 +29,8 @@ LibraryIndex::Update LibraryIndex::Prepare(const Tables& tables, const std::set<
   for (const RecordId& root : roots) {
     const v1::ConceptRow row = tables.Concept(root).value_or(v1::ConceptRow());
     const auto before = concepts_.find(root);
-    const Concept old = before == concepts_.end() ? Concept() : *before->second;
+    static const Concept none;
+    const Concept& old = before == concepts_.end() ? none : *before->second;
     Concept known{.id = ConceptId(root), .name = row.name(), .ignored = row.ignored()};
     for (const RecordId& id : row.sightings()) {
       const auto kept = std::ranges::find(old.sightings, id, &KnownSighting::id);
@@ -35,6 +38,10 @@ LibraryIndex::Update LibraryIndex::Prepare(const Tables& tables, const std::set<
       if (!sighting->signatures.empty()) known.sightings.push_back(std::move(sighting));
     }
     if (known.sightings == old.sightings && known.name == old.name && known.ignored == old.ignored) continue;
+    std::vector<Signature> signatures;
+    for (const auto& sighting : known.sightings)
+      signatures.insert(signatures.end(), sighting->signatures.begin(), sighting->signatures.end());
+    known.sketches = Sketch(signatures);
     update[root] = known.sightings.empty() ? nullptr : std::make_shared<Concept>(std::move(known));
   }
   return update;
@@ -43,11 +50,21 @@ LibraryIndex::Update LibraryIndex::Prepare(const Tables& tables, const std::set<
 void LibraryIndex::Apply(const Update& update, const std::set<RecordId>& removed_sightings) {
   const std::lock_guard lock(mutex_);
   for (const auto& [root, known] : update) {
-    concepts_.erase(root);
+    if (const auto old = concepts_.extract(root); old && !known) {
+      for (const auto& sighting : old.mapped()->sightings) Evict(sighting->id);
+    }
     if (known) concepts_.emplace(root, known);
     library_.reset();
   }
   for (const RecordId& id : removed_sightings) Evict(id);
+}
+
+std::set<RecordId> LibraryIndex::AllRoots(const Tables& tables) const {
+  std::set<RecordId> roots;
+  for (const v1::ConceptRow& row : tables.Concepts()) roots.insert(row.sightings(0));
+  const std::lock_guard lock(mutex_);
+  for (const auto& [root, known] : concepts_) roots.insert(root);
+  return roots;
 }
 
 std::shared_ptr<const Library> LibraryIndex::library() {

@@ -22,6 +22,9 @@ class LibraryIndex {
   Update Prepare(const Tables& tables, const std::set<RecordId>& roots) const;
   void Apply(const Update& update, const std::set<RecordId>& removed_sightings);
 
+  // Those of the tables, and those here.
+  std::set<RecordId> AllRoots(const Tables& tables) const;
+
   // Valid for as long as this index is.
   std::shared_ptr<const Library> library();
 

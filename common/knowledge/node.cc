@@ -14,6 +14,7 @@ constexpr char kSetting[] = "S";
 constexpr char kRoleKey[] = "Nrole";
 constexpr char kTablesKey[] = "Ntables";
 constexpr char kReleaseKey[] = "Nrelease";
+constexpr char kNewsKey[] = "Nnews";  // Rises with each change to lessons, models or revocations.
 
 // Fills in what the options leave open from the store, and refuses what contradicts it.
 absl::Status Reconcile(Store& store, NodeOptions& options) {
@@ -71,7 +72,7 @@ Node::Node(std::unique_ptr<Store> store, NodeOptions options)
       journal_(*store_, knowledge_, options_.author, clock(), *options_.random) {}
 
 absl::Status Node::Load() {
-  RETURN_IF_ERROR(Transact([this](Transaction&) {
+  return Transact([this](Transaction&) {
     store_->Put(kProfileKey, profile().name);
     store_->Put(kRoleKey, RoleName(author().role));
     if (store_->Get(kReleaseKey) != kRelease) {
@@ -87,12 +88,6 @@ absl::Status Node::Load() {
     }
     unscrubbed_ = store_->Has(keys::kUnscrubbed);
     return journal_.Open();
-  }));
-  return Transact([this](Transaction&) {
-    std::set<RecordId> roots;
-    for (const v1::ConceptRow& row : tables_.Concepts()) roots.insert(row.sightings(0));
-    index_.Apply(index_.Prepare(tables_, roots), {});
-    return absl::OkStatus();
   });
 }
 
@@ -103,38 +98,68 @@ void Node::AddEvents(const Knowledge::Changes& changes) {
   for (const RecordId& id : changes.added) events_.Add(Events::Kind::kRecord, id, now);
 }
 
-absl::Status Node::Commit(const std::function<absl::Status(Transaction&)>& work, bool& changed) {
+absl::StatusOr<std::set<RecordId>> Node::RootsChangedElsewhere() {
+  if (GetNumber(*store_, kTablesKey) != Tables::kVersion)
+    return absl::FailedPreconditionError(
+        "a server of another release has remade the database's tables; run that release");
+  const auto events = events_.After(seen_event_, Store::kAll);
+  if (!events.ok()) return index_.AllRoots(tables_);
+  std::set<RecordId> roots;
+  for (const Events::Event& event : *events) {
+    if (event.kind == Events::Kind::kConcept) roots.insert(event.subject);
+  }
+  return roots;
+}
+
+absl::Status Node::Commit(Begin begin, const std::function<absl::Status(Transaction&)>& work, bool& changed) {
   const std::lock_guard lock(mutex_);
   Knowledge::Changes changes;
   LibraryIndex::Update update;
-  const absl::Status status = store_->Transact([&] {
+  absl::Status done;
+  std::string event = seen_event_;
+  std::optional<uint64_t> news = seen_news_;
+  std::set<std::string> revoked;
+  const absl::Status status = (*store_.*begin)([&] {
+    behind_ |= store_->ChangedElsewhere();
     Transaction transaction{journal_, tables_, knowledge_, sync_, events_, *store_};
-    const absl::Status done = work(transaction);
+    done = work(transaction);
     if (done.ok()) knowledge_.Settle();
     changes = knowledge_.TakeChanges();
     RETURN_IF_ERROR(done);
+    if (!changes.any && !behind_) return absl::OkStatus();
+    ASSIGN_OR_RETURN(std::set<RecordId> roots, behind_ ? RootsChangedElsewhere() : std::set<RecordId>());
     AddEvents(changes);
-    update = index_.Prepare(tables_, changes.concepts);
-    if (changes.any) unscrubbed_ = store_->Has(keys::kUnscrubbed);
+    roots.merge(changes.concepts);
+    update = index_.Prepare(tables_, roots);
+    event = events_.Head();
+    news = GetNumber(*store_, kNewsKey);
+    if (changes.teaching || changes.revocation) store_->Put(kNewsKey, EncodeNumber(++*news));
+    if (news != seen_news_) revoked = journal_.origins().RevokedSerials();
+    unscrubbed_ = store_->Has(keys::kUnscrubbed);
     return absl::OkStatus();
   });
-  if (IsStorageError(status) && std::exchange(storage_fault_, std::string(status.message())).empty()) {
+  std::unique_lock telling(told_mutex_);
+  const bool stored_badly = IsStorageError(status) || (absl::IsUnavailable(status) && status != done);
+  if (stored_badly && std::exchange(storage_fault_, std::string(status.message())).empty()) {
     Log(LogLevel::kError, "cannot store anything new: " + storage_fault_);
   }
+  behind_ |= stored_badly && absl::IsUnavailable(status);  // So that the database's return counts as a change.
   RETURN_IF_ERROR(status);
-  changed = changes.any;
-  if (changes.teaching) ++teaching_version_;
-  index_.Apply(update, changes.removed_sightings);
+  changed = std::exchange(behind_, false) || changes.any;
+  seen_event_ = event;
+  if (std::exchange(seen_news_, news) != news) ++teaching_version_, revoked_ = std::move(revoked);
   if (changed && !std::exchange(storage_fault_, "").empty()) Log(LogLevel::kInfo, "storing works again");
+  telling.unlock();
+  index_.Apply(update, changes.removed_sightings);
   if (unscrubbed_ && store_->Scrub().ok()) {
     unscrubbed_ = !store_->Transact([this] { return store_->Delete(keys::kUnscrubbed), absl::OkStatus(); }).ok();
   }
   return absl::OkStatus();
 }
 
-absl::Status Node::Transact(const std::function<absl::Status(Transaction&)>& work) {
+absl::Status Node::Run(Begin begin, const std::function<absl::Status(Transaction&)>& work) {
   bool changed = false;
-  RETURN_IF_ERROR(Commit(work, changed));
+  RETURN_IF_ERROR(Commit(begin, work, changed));
   if (changed) {
     const std::lock_guard lock(listeners_mutex_);
     for (const std::function<void()>& listener : listeners_) listener();
@@ -149,9 +174,11 @@ absl::Status Node::Transact(const std::function<absl::Status(Journal&, SyncState
 std::shared_ptr<void> Node::Subscribe(std::function<void()> listener) {
   const std::lock_guard lock(listeners_mutex_);
   const auto place = listeners_.insert(listeners_.end(), std::move(listener));
+  ++subscribers_;
   return {this, [this, place](void*) {
             const std::lock_guard erasing(listeners_mutex_);
             listeners_.erase(place);
+            --subscribers_;
           }};
 }
 
@@ -163,8 +190,13 @@ absl::Status Node::SetSetting(const std::string& name, const std::string& value)
   return Transact([&](Transaction&) { return store_->Put(kSetting + name, value), absl::OkStatus(); });
 }
 
+bool Node::IsRevoked(const std::string& serial) const {
+  const std::lock_guard lock(told_mutex_);
+  return revoked_.contains(serial);
+}
+
 std::string Node::storage_fault() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(told_mutex_);
   return storage_fault_;
 }
 
@@ -174,7 +206,7 @@ absl::StatusOr<uint64_t> Node::Verify() {
     RETURN_IF_ERROR(store_->Check());
   }
   uint64_t records = 0;
-  RETURN_IF_ERROR(Transact([&](Transaction&) {
+  RETURN_IF_ERROR(Run(&Store::Read, [&](Transaction&) {
     MemoryStore scratch;
     Tables remade(scratch);
     Knowledge knowledge(remade, *store_, profile());

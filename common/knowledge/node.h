@@ -40,15 +40,15 @@ class Node : public Replica {
   static absl::StatusOr<std::unique_ptr<Node>> Open(std::unique_ptr<Store> store, NodeOptions options);
 
   // Runs `work` alone, and commits unless it fails. It must not use a Library, which may need a transaction too.
-  absl::Status Transact(const std::function<absl::Status(Transaction&)>& work);
+  absl::Status Transact(const std::function<absl::Status(Transaction&)>& work) { return Run(&Store::Transact, work); }
   absl::Status Transact(const std::function<absl::Status(Journal&, SyncState&)>& work) override;
 
-  // Transact, for work that returns a value or an absl::StatusOr of one.
+  // Transact, for work that writes nothing, and returns a value or an absl::StatusOr of one.
   template <typename Work>
   auto Read(Work work) {
     using Result = decltype(AsStatusOr(work(std::declval<Transaction&>())));
     Result result;
-    const absl::Status status = Transact([&](Transaction& transaction) {
+    const absl::Status status = Run(&Store::Read, [&](Transaction& transaction) {
       result = AsStatusOr(work(transaction));
       return result.status();
     });
@@ -67,6 +67,17 @@ class Node : public Replica {
   std::string Setting(const std::string& name, const std::string& if_unreadable = "");
   absl::Status SetSetting(const std::string& name, const std::string& value);
 
+  // Whether this server judges and trains; see Store::Leads. It also takes in what other servers have written, so call
+  // it often if there are any.
+  absl::StatusOr<bool> Leads() {
+    return Read([](Transaction& transaction) { return transaction.store.Leads(); });
+  }
+
+  // It never waits for the store, so that a stop need not.
+  bool IsRevoked(const std::string& serial) const;
+
+  size_t subscribers() const { return subscribers_; }
+
   // Why the latest write failed, until one succeeds.
   std::string storage_fault() const;
 
@@ -84,7 +95,10 @@ class Node : public Replica {
   Node(std::unique_ptr<Store> store, NodeOptions options);
   absl::Status Load();
   void AddEvents(const Knowledge::Changes& changes);
-  absl::Status Commit(const std::function<absl::Status(Transaction&)>& work, bool& changed);
+  using Begin = absl::Status (Store::*)(const std::function<absl::Status()>&);
+  absl::Status Run(Begin begin, const std::function<absl::Status(Transaction&)>& work);
+  absl::Status Commit(Begin begin, const std::function<absl::Status(Transaction&)>& work, bool& changed);
+  absl::StatusOr<std::set<RecordId>> RootsChangedElsewhere();
 
   const NodeOptions options_;
   const std::unique_ptr<Classifier> classifier_;
@@ -97,12 +111,20 @@ class Node : public Replica {
   Journal journal_;
   Events events_{*store_};
   SyncState sync_;
-  std::string storage_fault_;
   bool unscrubbed_ = false;
+  // What is in memory follows the store up to these. With `behind_`, another process has written since.
+  std::string seen_event_;
+  std::optional<uint64_t> seen_news_;
+  bool behind_ = true;
 
   std::atomic<uint64_t> teaching_version_ = 1;
   ModelShelf models_{*this};
 
+  mutable std::mutex told_mutex_;
+  std::string storage_fault_;
+  std::set<std::string> revoked_;
+
+  std::atomic<size_t> subscribers_ = 0;
   std::mutex listeners_mutex_;
   std::list<std::function<void()>> listeners_;
 };

@@ -90,10 +90,53 @@ class Neighbourhood {
   std::map<RecordId, int> judged_;
 };
 
+// Most of what a settled team writes is repeats that can join or part nothing else. This puts each of those in its
+// place without reading the rest of its concept, and returns the other seeds.
+std::set<RecordId> PlacePlainRepeats(Tables& tables, const std::set<RecordId>& seeds, std::set<RecordId>& changed) {
+  std::set<RecordId> others;
+  std::map<RecordId, std::map<RecordId, v1::SightingRow>> by_root;
+  for (const RecordId& id : seeds) {
+    const v1::SightingRow row = tables.Sighting(id).value_or(v1::SightingRow());
+    const bool plain = !row.body().repeats().empty() && row.body().beside().empty() &&
+                       !tables.IsWaiting(Queue::kBeside, id) && tables.Links(id) == std::vector{row.body().repeats(0)};
+    const v1::SightingRow target =
+        (plain ? tables.Sighting(row.body().repeats(0)) : std::nullopt).value_or(v1::SightingRow());
+    if (!target.root().empty() && target.body().repeats().empty() &&
+        (row.root().empty() || row.root() == target.root())) {
+      by_root[target.root()][id] = row;
+    } else {
+      others.insert(id);
+    }
+  }
+  for (auto& [root, repeats] : by_root) {
+    std::optional<v1::ConceptRow> known = tables.Concept(root);
+    if (!known) {
+      for (const auto& [id, row] : repeats) others.insert(id);
+      continue;
+    }
+    std::vector<RecordId> order(known->repeats().begin(), known->repeats().end());
+    std::erase_if(order, [&moved = repeats](const RecordId& id) { return moved.contains(id); });
+    for (auto& [id, row] : repeats) {
+      const std::optional<StoredVerdict> verdict = tables.Verdict(id);
+      const RecordId wanted = verdict && !verdict->body.wants_views() ? root : "";
+      const auto earlier = [&](const RecordId& other) {
+        return tables.Verdict(other).value_or(StoredVerdict()).rank < verdict->rank;
+      };
+      if (!wanted.empty()) order.insert(std::find_if(order.rbegin(), order.rend(), earlier).base(), id);
+      if (std::exchange(*row.mutable_root(), wanted) != wanted) tables.PutSighting(id, row);
+    }
+    if (std::ranges::equal(order, known->repeats())) continue;
+    known->mutable_repeats()->Assign(order.begin(), order.end());
+    tables.PutConcept(*known);
+    changed.insert(root);
+  }
+  return others;
+}
+
 }  // namespace
 
 void Regroup(Tables& tables, const std::set<RecordId>& seeds, std::set<RecordId>& changed) {
-  Neighbourhood near(tables, seeds);
+  Neighbourhood near(tables, PlacePlainRepeats(tables, seeds, changed));
   const std::vector<int> roots = Partition(static_cast<int>(near.members.size()), near.Constraints());
   std::map<RecordId, v1::ConceptRow> concepts;
   for (Member& member : near.members) {

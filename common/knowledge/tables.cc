@@ -15,17 +15,17 @@ constexpr char kKey[] = "Dk";          // A hash of the robot and the record's k
 constexpr char kVerdict[] = "Dv";      // Sighting id, rank: a decision.
 constexpr char kProvisional[] = "Dz";  // Sighting id: a decision.
 constexpr char kProvisionalCount[] = "Dn";
-constexpr char kEdit[] = "De";        // Id: a decision.
-constexpr char kLink[] = "Dl";        // Two ids: nothing.
-constexpr char kConcept[] = "Dc";     // The root's ShortId, the root: ConceptRow.
-constexpr char kNamed[] = "Dm";       // A hash of a name, the root's ShortId, the root: nothing.
-constexpr char kTally[] = "Dt";       // Sighting id: a number.
-constexpr char kFeatures[] = "Df";    // Sighting id: FeaturesRow.
-constexpr char kSignatures[] = "Dg";  // Sighting id: Signatures, end to end.
-constexpr char kChecksum[] = "Dh";    // Sighting id: a hash of those two.
-constexpr char kQueue[] = "Dq";       // The queue's letter, id: nothing.
-constexpr char kOfKind[] = "Do";      // A record kind, id: nothing.
-constexpr char kKept[] = "Kv";        // Repeat id: ViewsBlob.
+constexpr char kEdit[] = "De";      // Id: a decision.
+constexpr char kLink[] = "Dl";      // Two ids: nothing.
+constexpr char kConcept[] = "Dc";   // The root's ShortId, the root: ConceptRow.
+constexpr char kNamed[] = "Dm";     // A hash of a name, the root's ShortId, the root: nothing.
+constexpr char kTally[] = "Dt";     // Sighting id: a number.
+constexpr char kFeatures[] = "Df";  // Sighting id: FeaturesRow.
+constexpr char kSummary[] = "Dg";   // Sighting id: what stays in memory of its views.
+constexpr char kChecksum[] = "Dh";  // Sighting id: a hash of those two.
+constexpr char kQueue[] = "Dq";     // The queue's letter, id: nothing.
+constexpr char kOfKind[] = "Do";    // A record kind, id: nothing.
+constexpr char kKept[] = "Kv";      // Repeat id: ViewsBlob.
 constexpr char kKeptCount[] = "Kn";
 
 constexpr size_t kRankBytes = 16 + kOriginBytes;
@@ -93,9 +93,10 @@ void Tables::PutSighting(const RecordId& id, const v1::SightingRow& row) {
 
 void Tables::DeleteSighting(const RecordId& id) {
   if (const auto row = Sighting(id)) store_.Delete(KeyPrefix(row->robot(), row->key()) + id);
-  for (const char* prefix : {kSighting, kProvisional, kTally, kFeatures, kSignatures, kChecksum})
+  for (const char* prefix : {kSighting, kProvisional, kTally, kFeatures, kSummary, kChecksum})
     store_.Delete(prefix + id);
   store_.Delete(kShortId + ShortId(id) + id);
+  SetWaiting(Queue::kBeside, id, false);
 }
 
 std::vector<RecordId> Tables::SightingsByShortId(const std::string& prefix, size_t limit) const {
@@ -223,26 +224,24 @@ RecordId Tables::RootOf(const RecordId& sighting) const {
 
 uint64_t Tables::Tally(const RecordId& sighting) const { return GetNumber(store_, kTally + sighting); }
 
-void Tables::AddToTally(const RecordId& sighting, uint64_t count) {
+void Tables::AddToTally(const RecordId& sighting, int64_t count) {
   store_.Put(kTally + sighting, EncodeNumber(Tally(sighting) + count));
 }
 
 std::string Tables::Features(const RecordId& sighting) const { return store_.Get(kFeatures + sighting).value_or(""); }
 
-std::string Tables::Signatures(const RecordId& sighting) const {
-  return store_.Get(kSignatures + sighting).value_or("");
-}
+std::string Tables::Summary(const RecordId& sighting) const { return store_.Get(kSummary + sighting).value_or(""); }
 
-void Tables::PutFeatures(const RecordId& sighting, const std::string& features, const std::string& signatures) {
+void Tables::PutFeatures(const RecordId& sighting, const std::string& features, const std::string& summary) {
   store_.Put(kFeatures + sighting, features);
-  store_.Put(kSignatures + sighting, signatures);
-  store_.Put(kChecksum + sighting, Sha256(features) + Sha256(signatures));
+  store_.Put(kSummary + sighting, summary);
+  store_.Put(kChecksum + sighting, Sha256(features) + Sha256(summary));
 }
 
 // Remade features are no measure of the stored ones, because another processor may have rounded those differently.
 bool Tables::FeaturesAreIntact(const RecordId& sighting) const {
   const std::optional<std::string> checksum = store_.Get(kChecksum + sighting);
-  return !checksum || checksum == Sha256(Features(sighting)) + Sha256(Signatures(sighting));
+  return !checksum || checksum == Sha256(Features(sighting)) + Sha256(Summary(sighting));
 }
 
 std::vector<RecordId> Tables::OfKind(v1::Record::Kind kind) const {
@@ -254,8 +253,8 @@ void Tables::SetOfKind(v1::Record::Kind kind, const RecordId& id, bool present) 
   present ? store_.Put(key, "") : store_.Delete(key);
 }
 
-std::vector<RecordId> Tables::Waiting(Queue queue, size_t limit) const {
-  return TrailingIds(store_.Scan(QueuePrefix(queue), "", limit));
+std::vector<RecordId> Tables::Waiting(Queue queue, size_t limit, const RecordId& from) const {
+  return TrailingIds(store_.Scan(QueuePrefix(queue), from, limit));
 }
 
 bool Tables::IsWaiting(Queue queue, const RecordId& id) const { return store_.Has(QueuePrefix(queue) + id); }

@@ -28,12 +28,13 @@ inline bool IsConfusion(v1::VerdictKind kind) {
   return kind == v1::CONFUSED_BY_SHAPE || kind == v1::CONFUSED_BY_TEXTURE;
 }
 
-// Sets of record ids that wait for something.
+// Sets of record ids, most of which wait for something.
 enum class Queue : char {
   kUnjudged = 'u',     // Sightings that are whole and have no verdict from a coordinator.
   kUnfused = 'p',      // Those of them that have no provisional verdict either.
   kViewsWanted = 'w',  // Repeats whose views the coordinator has asked for, if this node kept them.
   kConfused = 'c',     // Sightings whose verdict has a confusion, open or not.
+  kBeside = 'b',       // Sightings that another names as seen beside it.
   kLitter = 'x',       // Records that have lost their meaning, for the coordinator to retire.
 };
 
@@ -41,7 +42,7 @@ enum class Queue : char {
 class Tables {
  public:
   // Raise this when a row's meaning or layout changes, or when a kind of record is added. They are then remade.
-  static constexpr int kVersion = 3;
+  static constexpr int kVersion = 4;
 
   explicit Tables(Store& store) : store_(store) {}
   void Clear();
@@ -90,19 +91,19 @@ class Tables {
   RecordId RootOf(const RecordId& sighting) const;
 
   uint64_t Tally(const RecordId& sighting) const;
-  void AddToTally(const RecordId& sighting, uint64_t count);
+  void AddToTally(const RecordId& sighting, int64_t count);
 
   // As view_codec.h packs them.
   std::string Features(const RecordId& sighting) const;
-  std::string Signatures(const RecordId& sighting) const;
+  std::string Summary(const RecordId& sighting) const;
   bool FeaturesAreIntact(const RecordId& sighting) const;
-  void PutFeatures(const RecordId& sighting, const std::string& features, const std::string& signatures);
+  void PutFeatures(const RecordId& sighting, const std::string& features, const std::string& summary);
 
-  // The lesson, model or visit records.
+  // The lesson, model, visit or retirement records.
   std::vector<RecordId> OfKind(v1::Record::Kind kind) const;
   void SetOfKind(v1::Record::Kind kind, const RecordId& id, bool present);
 
-  std::vector<RecordId> Waiting(Queue queue, size_t limit = Store::kAll) const;
+  std::vector<RecordId> Waiting(Queue queue, size_t limit = Store::kAll, const RecordId& from = "") const;
   bool IsWaiting(Queue queue, const RecordId& id) const;
   void SetWaiting(Queue queue, const RecordId& id, bool waiting);
 

@@ -4,6 +4,7 @@
 #include <opencv2/core.hpp>
 
 #include "absl/strings/match.h"
+#include "common/base/worker.h"
 #include "common/journal/record.h"
 #include "common/vision/image_io.h"
 #include "koalition/v1/tables.pb.h"
@@ -44,7 +45,8 @@ absl::StatusOr<std::vector<Cutout>> DecodeInto(const std::string& blob, v1::View
 
 }  // namespace
 
-std::string EncodeViews(const std::vector<Cutout>& cutouts, int max_keypoints, size_t max_bytes) {
+std::string EncodeViews(const std::vector<Cutout>& cutouts, const Profile& profile) {
+  const size_t max_bytes = profile.max_view_bytes;
   v1::ViewsBlob blob;
   for (const Cutout& cutout : cutouts) blob.add_views()->set_mask(EncodeMask(cutout.mask));
   for (const int quality : {85, 75, 60, 40, 20, 5}) {
@@ -52,11 +54,14 @@ std::string EncodeViews(const std::vector<Cutout>& cutouts, int max_keypoints, s
       blob.mutable_views(i)->set_picture(EncodeJpeg(cutouts[i].picture, quality));
     if (blob.ByteSizeLong() <= max_bytes * 3 / 4) break;
   }
+  std::vector<std::string> features(cutouts.size());
+  ParallelFor(cutouts.size(), [&](size_t i) {
+    features[i] = PackKeypoints(CutoutKeypoints(cutouts[i], profile.max_keypoints, profile.sift_side));
+  });
   constexpr size_t kFramingBytes = 8;
   for (int i = 0; i < cutouts.size(); ++i) {
     const size_t room = (max_bytes - std::min(max_bytes, blob.ByteSizeLong() + kFramingBytes)) / (cutouts.size() - i);
-    const int count = static_cast<int>(std::min<size_t>(max_keypoints, room / kPackedKeypointBytes));
-    blob.mutable_views(i)->set_keypoints(PackKeypoints(DetectKeypoints(cutouts[i].picture, cutouts[i].mask, count)));
+    blob.mutable_views(i)->set_keypoints(features[i].substr(0, room - room % kPackedKeypointBytes));
   }
   return blob.SerializeAsString();
 }
@@ -69,14 +74,17 @@ absl::StatusOr<std::vector<Cutout>> DecodeCutouts(const std::string& blob) {
 absl::StatusOr<Views> DecodeViews(const std::string& blob) {
   v1::ViewsBlob parsed;
   ASSIGN_OR_RETURN(const std::vector<Cutout> cutouts, DecodeInto(blob, parsed));
-  Views views;
-  try {
-    for (int i = 0; i < cutouts.size(); ++i) {
-      views.emplace_back(MakeView(cutouts[i], 0)).keypoints = UnpackKeypoints(parsed.views(i).keypoints());
+  Views views(cutouts.size());
+  std::vector<absl::Status> faults(cutouts.size());
+  ParallelFor(cutouts.size(), [&](size_t i) {
+    try {
+      views[i] = MakeView(cutouts[i], 0);
+      views[i].keypoints = UnpackKeypoints(parsed.views(static_cast<int>(i)).keypoints());
+    } catch (const cv::Exception& error) {
+      faults[i] = absl::InvalidArgumentError("a view cannot be described: " + error.err);
     }
-  } catch (const cv::Exception& error) {
-    return absl::InvalidArgumentError("a view cannot be described: " + error.err);
-  }
+  });
+  for (const absl::Status& fault : faults) RETURN_IF_ERROR(fault);
   return views;
 }
 
@@ -107,17 +115,29 @@ Views UnpackFeatures(const std::string& packed) {
   return views;
 }
 
-std::string PackSignatures(const Views& views) {
+// For each view: its signature, a number, and that many codes.
+std::string PackSummary(const Views& views) {
   std::string packed;
-  for (const View& view : views) packed.append(reinterpret_cast<const char*>(&view.cues.signature), sizeof(Signature));
+  for (const View& view : views) {
+    const std::vector<DescriptorCode> codes = Codes(view.keypoints);
+    packed.append(reinterpret_cast<const char*>(&view.cues.signature), sizeof(Signature));
+    packed += EncodeNumber(codes.size());
+    packed.append(reinterpret_cast<const char*>(codes.data()), codes.size() * sizeof(DescriptorCode));
+  }
   return packed;
 }
 
-std::vector<Signature> UnpackSignatures(const std::string& packed) {
-  std::vector<Signature> signatures(packed.size() / sizeof(Signature));
-  for (size_t i = 0; i < signatures.size(); ++i)
-    std::memcpy(&signatures[i], &packed[i * sizeof(Signature)], sizeof(Signature));
-  return signatures;
+void UnpackSummary(absl::string_view packed, KnownSighting& sighting) {
+  const auto take = [&](void* target, size_t size) {
+    packed.remove_prefix(packed.copy(static_cast<char*>(target), size));
+  };
+  while (packed.size() >= sizeof(Signature) + 8) {
+    take(&sighting.signatures.emplace_back(), sizeof(Signature));
+    auto& codes = sighting.codes.emplace_back(std::min<uint64_t>(DecodeNumber(packed), kMaxKeypoints));
+    packed.remove_prefix(8);
+    take(codes.data(), codes.size() * sizeof(DescriptorCode));
+  }
+  sighting.signatures.shrink_to_fit();
 }
 
 }  // namespace koalition

@@ -12,7 +12,7 @@ namespace koalition {
 
 // Runs SIFT on the cutouts and makes a ViewsBlob within the profile's byte budget. Pictures get up to three quarters
 // of it, and each view's strongest features the rest.
-std::string EncodeViews(const std::vector<Cutout>& cutouts, int max_keypoints, size_t max_bytes);
+std::string EncodeViews(const std::vector<Cutout>& cutouts, const Profile& profile);
 
 // Both validate a ViewsBlob. Every node describes the decoded pictures, the robot that took them too, so all work
 // from the same pixels.
@@ -22,7 +22,8 @@ absl::StatusOr<Views> DecodeViews(const std::string& blob);
 // For the node's own tables.
 std::string PackFeatures(const Views& views);
 Views UnpackFeatures(const std::string& packed);
-std::string PackSignatures(const Views& views);
-std::vector<Signature> UnpackSignatures(const std::string& packed);
+// What stays in memory. Unpacking fills in the signatures and the codes.
+std::string PackSummary(const Views& views);
+void UnpackSummary(absl::string_view packed, KnownSighting& sighting);
 
 }  // namespace koalition

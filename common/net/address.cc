@@ -10,6 +10,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "common/base/files.h"
 
 namespace koalition {
@@ -42,6 +43,16 @@ absl::StatusOr<Address> Address::Parse(absl::string_view text) {
       Require(good && host.size() < 256 && std::ranges::all_of(host, allowed), "'", text, "' is not HOST:PORT"));
   address.host = host.empty() ? "0.0.0.0" : std::string(host);
   return address;
+}
+
+absl::StatusOr<std::vector<Address>> Address::ParseAll(const std::vector<std::string>& texts) {
+  std::vector<Address> addresses;
+  for (const std::string& list : texts) {
+    for (const absl::string_view text : absl::StrSplit(list, absl::ByAnyChar(", "), absl::SkipEmpty())) {
+      ASSIGN_OR_RETURN(addresses.emplace_back(), Parse(text));
+    }
+  }
+  return addresses;
 }
 
 std::string Address::ToString() const {

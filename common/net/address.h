@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "common/base/status.h"
 
@@ -14,6 +15,9 @@ struct Address {
 
   // HOST:PORT, [IPV6]:PORT, HOST alone for the default port, or :PORT for every interface.
   static absl::StatusOr<Address> Parse(absl::string_view text);
+
+  // Each text may hold several, between commas or spaces.
+  static absl::StatusOr<std::vector<Address>> ParseAll(const std::vector<std::string>& texts);
 
   std::string ToString() const;
   // It stands for whichever of the team's coordinators mDNS finds.

@@ -27,9 +27,10 @@ class Redialer : public Dialer {
   };
 
   // With `logged`, changes of contact go to the log.
-  Redialer(Node& node, Address address, const char* host, bool logged, std::function<absl::Status(const Attempt&)> call)
+  Redialer(Node& node, std::vector<Address> addresses, const char* host, bool logged,
+           std::function<absl::Status(const Attempt&)> call)
       : node_(node),
-        address_(std::move(address)),
+        addresses_(std::move(addresses)),
         host_(host),
         logged_(logged),
         call_(std::move(call)),
@@ -48,17 +49,18 @@ class Redialer : public Dialer {
 
  private:
   double Try() {
+    const Address& address = addresses_[tries_++ % addresses_.size()];
     // A new channel each time has no back-off to sit out, and looks the name up again.
-    const auto channel = Dial(address_, node_.author().credentials.get(), host_, kMaxFleetMessageBytes);
+    const auto channel = Dial(address, node_.author().credentials.get(), host_, kMaxFleetMessageBytes);
     grpc::ClientContext context;
     std::unique_lock lock(mutex_);
     if (stopping_) return kRedialSeconds;
     context_ = &context;
     lock.unlock();
-    const auto connected = [this] {
+    const auto connected = [&] {
       // Whoever saw the warning should see that it is over.
       Tell(told_ == absl::StatusCode::kUnknown ? LogLevel::kInfo : LogLevel::kWarning,
-           "in contact with " + address_.ToString(), absl::StatusCode::kOk);
+           "in contact with " + address.ToString(), absl::StatusCode::kOk);
     };
     const absl::Status status =
         channel.ok() ? call_({*v1::Fleet::NewStub(*channel), context, connected}) : channel.status();
@@ -66,10 +68,10 @@ class Redialer : public Dialer {
     context_ = nullptr;
     const bool refused =
         absl::IsFailedPrecondition(status) || absl::IsPermissionDenied(status) || absl::IsUnauthenticated(status);
-    refusal_ = refused ? About(address_.ToString(), status) : absl::OkStatus();
+    refusal_ = refused ? About(address.ToString(), status) : absl::OkStatus();
     if (!stopping_) {
       Tell(LogLevel::kWarning,
-           absl::StrCat("no contact with ", address_.ToString(),
+           absl::StrCat("no contact with ", address.ToString(),
                         node_.author().credentials ? "" : " (off, or does it need --certs?)",
                         "; will keep trying: ", status.message()),
            refused ? status.code() : absl::StatusCode::kUnavailable);
@@ -82,7 +84,9 @@ class Redialer : public Dialer {
   }
 
   Node& node_;
-  const Address address_;
+  const std::vector<Address> addresses_;
+  // Robots start at different ones, which spreads them over the servers.
+  size_t tries_ = DecodeNumber(Sha256(node_.author().name)) % addresses_.size();
   const char* const host_;
   const bool logged_;
   const std::function<absl::Status(const Attempt&)> call_;
@@ -104,8 +108,8 @@ absl::Status Finish(Stream& stream, grpc::ClientContext& context, const absl::St
 
 }  // namespace
 
-std::unique_ptr<Dialer> DialSync(Node& node, const Address& address, const char* host) {
-  return std::make_unique<Redialer>(node, address, host, true, [&node](const Redialer::Attempt& attempt) {
+std::unique_ptr<Dialer> DialSync(Node& node, std::vector<Address> addresses, const char* host) {
+  return std::make_unique<Redialer>(node, std::move(addresses), host, true, [&node](const Redialer::Attempt& attempt) {
     const auto stream = attempt.stub.Sync(&attempt.context);
     // The server speaks first. Only then is its certificate known, and nothing is sent before that is checked.
     std::optional<v1::SyncMessage> first(std::in_place);
@@ -124,7 +128,7 @@ std::unique_ptr<Dialer> DialSync(Node& node, const Address& address, const char*
   });
 }
 
-std::unique_ptr<Dialer> DialLive(Node& node, const Address& address, LiveHandlers handlers) {
+std::unique_ptr<Dialer> DialLive(Node& node, std::vector<Address> addresses, LiveHandlers handlers) {
   auto call = [&node, handlers = std::move(handlers)](const Redialer::Attempt& attempt) {
     const auto stream = attempt.stub.Live(&attempt.context);
     v1::LiveReply reply;
@@ -146,7 +150,7 @@ std::unique_ptr<Dialer> DialLive(Node& node, const Address& address, LiveHandler
     reporter.Stop();
     return Finish(*stream, attempt.context, absl::OkStatus());
   };
-  return std::make_unique<Redialer>(node, address, kCoordinatorHost, false, std::move(call));
+  return std::make_unique<Redialer>(node, std::move(addresses), kCoordinatorHost, false, std::move(call));
 }
 
 }  // namespace koalition

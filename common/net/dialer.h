@@ -18,8 +18,8 @@ class Dialer {
   virtual absl::Status refusal() const = 0;
 };
 
-// `host` is as for Dial.
-std::unique_ptr<Dialer> DialSync(Node& node, const Address& address, const char* host);
+// It tries the addresses in turn, and stays with one that works. `host` is as for Dial.
+std::unique_ptr<Dialer> DialSync(Node& node, std::vector<Address> addresses, const char* host);
 
 // The robot's end of its Live stream.
 struct LiveHandlers {
@@ -31,6 +31,6 @@ struct LiveHandlers {
   std::function<void()> on_end;
 };
 
-std::unique_ptr<Dialer> DialLive(Node& node, const Address& address, LiveHandlers handlers);
+std::unique_ptr<Dialer> DialLive(Node& node, std::vector<Address> addresses, LiveHandlers handlers);
 
 }  // namespace koalition

@@ -25,9 +25,7 @@ absl::StatusOr<std::optional<Identity>> Admit(Node& node, const grpc::AuthContex
 }
 
 absl::Status CheckNotRevoked(Node& node, const std::optional<Identity>& identity) {
-  if (!identity) return absl::OkStatus();
-  return node.Transact(
-      [&](Transaction& transaction) { return transaction.journal.origins().CheckNotRevoked(*identity); });
+  return identity && node.IsRevoked(identity->serial) ? Origins::RevokedError(*identity) : absl::OkStatus();
 }
 
 }  // namespace koalition

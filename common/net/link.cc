@@ -10,6 +10,8 @@ namespace koalition {
 namespace {
 
 constexpr double kTickSeconds = 0.5;
+constexpr int kCrowd = 16;
+constexpr double kCrowdSeconds = 0.003;  // For each link past that many.
 constexpr double kMaxMessagesPerSecond = 5000;
 
 }  // namespace
@@ -18,6 +20,7 @@ absl::Status RunLink(Node& node, std::optional<Identity> neighbour, const Stream
   std::mutex mutex;
   Session session(node, std::move(neighbour));
   absl::Status failure = session.Tick();
+  RETURN_IF_ERROR(failure);
   // The Hello goes first, so that a neighbour that is refused can see why.
   for (const v1::SyncMessage& hello : session.TakeOutgoing()) stream.write(hello);
   std::atomic<bool> writing = false;
@@ -34,7 +37,9 @@ absl::Status RunLink(Node& node, std::optional<Identity> neighbour, const Stream
     writing = false;
     return kTickSeconds;
   });
-  const std::shared_ptr<void> subscription = node.Subscribe([&] { writer.Wake(); });
+  // Telling each of many neighbours of each record at once would leave time for nothing else, so a crowd gets batches.
+  const std::shared_ptr<void> subscription =
+      node.Subscribe([&] { writer.Wake(kCrowdSeconds * std::max(0, static_cast<int>(node.subscribers()) - kCrowd)); });
 
   RateLimit limit(kMaxMessagesPerSecond, kMaxMessagesPerSecond);
   for (v1::SyncMessage message; stream.read(&message);) {

@@ -98,6 +98,28 @@ void ScanKernel(const int16_t* blocks, size_t block_count, size_t dimensions, co
   }
 }
 
+std::pair<int, int> LeastHalfDistancesKernel(std::span<const uint8_t> queries, std::span<const uint8_t> rows) {
+  constexpr size_t kHalf = kRowBytes / 2;
+  const hn::CappedTag<uint8_t, kHalf> bytes;
+  const hn::Repartition<uint64_t, decltype(bytes)> longs;
+  const hn::Repartition<int32_t, decltype(bytes)> ints;
+  auto least = hn::Set(ints, std::numeric_limits<int32_t>::max());
+  for (size_t row = 0; row < rows.size(); row += kRowBytes) {
+    for (size_t query = 0; query < queries.size(); query += kRowBytes) {
+      auto sums = hn::Zero(longs);  // The first half's in the low 32 bits, so that one reduction serves both.
+      for (size_t i = 0; i < kRowBytes; i += hn::Lanes(bytes)) {
+        const auto a = hn::LoadU(bytes, &queries[query + i]);
+        const auto b = hn::LoadU(bytes, &rows[row + i]);
+        const auto part = hn::SumsOf8(hn::Sub(hn::Max(a, b), hn::Min(a, b)));
+        sums = hn::Add(sums, i < kHalf ? part : hn::ShiftLeft<32>(part));
+      }
+      least = hn::Min(least, hn::BitCast(ints, hn::SumOfLanes(longs, sums)));
+    }
+  }
+  const uint64_t both = hn::GetLane(hn::BitCast(longs, least));
+  return {static_cast<int>(both), static_cast<int>(both >> 32)};
+}
+
 }  // namespace koalition::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -106,6 +128,11 @@ namespace koalition {
 
 HWY_EXPORT(SquaredDistanceKernel);
 HWY_EXPORT(ScanKernel);
+HWY_EXPORT(LeastHalfDistancesKernel);
+
+std::pair<int, int> LeastHalfDistances(std::span<const uint8_t> queries, std::span<const uint8_t> rows) {
+  return HWY_DYNAMIC_DISPATCH(LeastHalfDistancesKernel)(queries, rows);
+}
 
 int32_t SquaredDistance(std::span<const uint8_t> a, std::span<const uint8_t> b) {
   return HWY_DYNAMIC_DISPATCH(SquaredDistanceKernel)(a.data(), b.data(), a.size());

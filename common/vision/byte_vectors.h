@@ -37,4 +37,8 @@ class NearestSearch {
   std::vector<int32_t> norms_;
 };
 
+// Over every pair of a query and a row, the least sum of absolute differences of their first halves, and of their
+// second.
+std::pair<int, int> LeastHalfDistances(std::span<const uint8_t> queries, std::span<const uint8_t> rows);
+
 }  // namespace koalition

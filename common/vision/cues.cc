@@ -268,7 +268,7 @@ cv::Mat_<float> Detail(const GlobalCues& cues, int margin) {
 
 // What the signature and the other cues share.
 struct Basis {
-  Basis(const cv::Mat& picture, const cv::Mat& mask) : canvas(Normalise(picture, mask)) {
+  explicit Basis(Canvas canvas_in) : canvas(std::move(canvas_in)) {
     cv::extractChannel(canvas.colour, brightness, 0);
     edges = Gradients(brightness, canvas.cover);
     outline = Pooled(Gradients(Blurred(canvas.cover, 0.8), {}), 6);
@@ -289,29 +289,54 @@ Signature Sign(const Basis& basis) {
   return signature;
 }
 
-}  // namespace
+Canvas Flipped(const Canvas& canvas, int axis) {
+  Canvas flipped{.mean = canvas.mean, .grey = canvas.grey};
+  cv::flip(canvas.colour, flipped.colour, axis);
+  cv::flip(canvas.cover, flipped.cover, axis);
+  return flipped;
+}
 
-Signature Sign(const cv::Mat& picture, const cv::Mat& mask) { return Sign(Basis(picture, mask)); }
-
-Cues Describe(const cv::Mat& picture, const cv::Mat& mask) {
-  const Basis basis(picture, mask);
+// Replaces the cues that differ in a mirror.
+void StoreSided(const Basis& basis, const cv::Mat& mask, Cues& cues) {
   const auto& [canvas, brightness, edges, outline] = basis;
-  Cues cues{};
   cues.signature = Sign(basis);
   StoreSilhouette(mask, cues.silhouette);
   StoreRoots(outline, cues.outline);
   StoreRoots(Pooled(edges, 12), cues.edges);
-  StoreRoots(ColourHistogram(canvas, {8, 24, 24}), cues.colours);
-  StoreRoots(ShadeHistogram(canvas), cues.shades);
-  StoreBands(canvas, cues.bands);
   for (int i = 0; i < kSide * kSide; ++i) {
     cues.thumbnail[i] =
         canvas.cover(i) < 0.9F ? 0 : std::max<uint8_t>(1, Byte(1 + 89 * (brightness(i) - std::log(kBlackLevel))));
   }
-  cues.brightness = canvas.mean[0];
-  cues.contrast = Contrast(brightness, canvas.cover);
   cues.patches = Patches(canvas, edges);
+}
+
+Cues Describe(const Basis& basis, const cv::Mat& mask) {
+  const Canvas& canvas = basis.canvas;
+  Cues cues{};
+  StoreSided(basis, mask, cues);
+  StoreRoots(ColourHistogram(canvas, {8, 24, 24}), cues.colours);
+  StoreRoots(ShadeHistogram(canvas), cues.shades);
+  StoreBands(canvas, cues.bands);
+  cues.brightness = canvas.mean[0];
+  cues.contrast = Contrast(basis.brightness, canvas.cover);
   return cues;
+}
+
+}  // namespace
+
+Signature Sign(const cv::Mat& picture, const cv::Mat& mask) { return Sign(Basis(Normalise(picture, mask))); }
+
+Cues Describe(const cv::Mat& picture, const cv::Mat& mask) { return Describe(Basis(Normalise(picture, mask)), mask); }
+
+SideCues DescribeSides(const cv::Mat& picture, const cv::Mat& mask) {
+  const Basis basis(Normalise(picture, mask));
+  SideCues sides{Describe(basis, mask)};
+  cv::Mat mirrored_mask;
+  cv::flip(mask, mirrored_mask, 1);
+  StoreSided(Basis(Flipped(basis.canvas, 1)), mirrored_mask, sides.mirrored = sides.own);
+  const Basis upside_down(Flipped(basis.canvas, 0));
+  sides.upside_down_patches = Patches(upside_down.canvas, upside_down.edges);
+  return sides;
 }
 
 float ColourDistance(const Signature& a, const Signature& b) {

@@ -57,6 +57,14 @@ struct Cues : GlobalCues {
 
 Cues Describe(const cv::Mat& picture, const cv::Mat& mask);
 
+// For a query: its own cues, its mirror image's, and the patches of it upside down.
+struct SideCues {
+  Cues own;
+  Cues mirrored;
+  std::vector<uint8_t> upside_down_patches;
+};
+SideCues DescribeSides(const cv::Mat& picture, const cv::Mat& mask);
+
 // The signature alone, which is quicker.
 Signature Sign(const cv::Mat& picture, const cv::Mat& mask);
 

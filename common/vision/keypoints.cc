@@ -79,6 +79,19 @@ Keypoints UnpackKeypoints(const std::string& packed) {
   return keypoints;
 }
 
+std::vector<DescriptorCode> Codes(const Keypoints& keypoints) {
+  std::vector<DescriptorCode> codes(keypoints.size());
+  for (size_t i = 0; i < codes.size(); ++i) {
+    const std::span<const uint8_t> values = keypoints.descriptor(i);
+    std::array<uint8_t, 256> counts{};
+    for (const uint8_t value : values) ++counts[value];
+    int median = 0;
+    for (int below = counts[0]; below < kRowBytes / 2;) below += counts[++median];
+    for (int k = 0; k < kRowBytes; ++k) codes[i][k / 64] |= uint64_t{values[k] > median} << k % 64;
+  }
+  return codes;
+}
+
 std::vector<Match> RatioMatches(const NearestSearch& queries, const Keypoints& known, double ratio) {
   std::vector<Match> matches;
   if (known.size() < 2) return matches;

@@ -32,6 +32,10 @@ inline constexpr size_t kPackedKeypointBytes = 4 + kRowBytes / 2;
 std::string PackKeypoints(const Keypoints& keypoints);
 Keypoints UnpackKeypoints(const std::string& packed);
 
+// A descriptor as one bit for each value: whether it is above the descriptor's median.
+using DescriptorCode = std::array<uint64_t, 2>;
+std::vector<DescriptorCode> Codes(const Keypoints& keypoints);
+
 struct Match {
   int query;
   int known;
