@@ -68,7 +68,7 @@ def thousand(inputs: Inputs) -> None:
             ours = median_ms(lambda file: team.Recognize(api.RecognizeRequest(image=file.read_bytes())), files)
             usual = median_ms(lambda file: baseline.recognize(features(file)), files)
             right = statistics.mean([baseline.recognize(features(file)) == file.stem.split("-")[0] for file in files])
-            own_right = probe("search", library, inputs.pictures / kind)[0].get("indexed_right", 0)
+            own_right = probe("search", library, inputs.pictures / kind)[0]["indexed_right"]
             figures = {"ms": ours, "baseline": usual, "ratio": usual / ours, "right %": own_right}
             tell(f"Recognise {kind} among 1,000", figures | {"baseline right %": 100 * right})
 

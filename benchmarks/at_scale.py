@@ -1,14 +1,17 @@
 """The parts of scripts/benchmark that time Koalition by itself, as its library, history and team grow."""
 
+import functools
 import http.client
+import os
+import signal
 import subprocess
 import time
 from pathlib import Path
 from typing import Any
 
 import cv2
-from bench import SHARED, Inputs, connect, median_ms, one_core, probe, seconds, serving, tell
-from harness import PROGRAM
+from bench import SHARED, Inputs, Server, connect, median_ms, one_core, postgres, probe, seconds, serving, tell
+from harness import PROGRAM, wait_for
 from matplotlib import pyplot
 from runs import koalition
 
@@ -91,6 +94,28 @@ def swarm(inputs: Inputs) -> None:
         before = server.cpu_seconds()
         figures = probe("swarm", library, server.address, 200, 40, inputs.pictures / "queries")[0]
         tell("200 agents", figures | {"server CPU s": server.cpu_seconds() - before})
+
+
+def cluster(inputs: Inputs) -> None:
+    """The swarm on two servers that share PostgreSQL, and how long the lead takes to pass."""
+    library = inputs.library(1000)
+    with postgres() as url:
+        koalition("restore", "--database", url, library)
+        with serving(f"--database={url}") as first, serving(f"--database={url}") as second:
+            both = f"{first.address},{second.address}"
+            figures = probe("swarm", library, both, 200, 40, inputs.pictures / "queries")[0]
+            tell("200 agents on two servers", figures | {"servers' CPU s": first.cpu_seconds() + second.cpu_seconds()})
+
+            def leads(server: Server) -> bool:
+                team, api = connect(server.address)
+                return bool(team.GetStatus(api.GetStatusRequest()).nodes[0].leads)
+
+            for fault in (signal.SIGSTOP, signal.SIGKILL):
+                leader, follower = (first, second) if leads(first) else (second, first)
+                os.kill(leader.pid, fault)
+                wait_for(f"Another leads, from {fault.name}", functools.partial(leads, follower))
+                os.kill(leader.pid, signal.SIGCONT)
+                time.sleep(2)
 
 
 def robot(inputs: Inputs) -> None:

@@ -70,6 +70,22 @@ def serving(store: str) -> Iterator[Server]:
         yield Server(server.says("listening"), server.says("dashboard"), started, server.pid)
 
 
+@contextlib.contextmanager
+def postgres() -> Iterator[str]:
+    """A server of its own, with Debian's default settings and no network. Gives its URL."""
+    user = ["runuser", "-u", "postgres", "--"] if os.geteuid() == 0 else []
+    programs = Path(run("pg_config", "--bindir").strip())
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        control = [*user, f"{programs}/pg_ctl", "-D", f"{folder}/data"]
+        run(*control, "initdb", "-o", "--auth=trust --username=koalition")
+        run(*control, "start", "-l", f"{folder}/log", "-o", f"-c listen_addresses= -k {folder}")
+        try:
+            yield f"postgresql://koalition@/postgres?host={folder}"
+        finally:
+            run(*control, "stop", "-m", "immediate")
+
+
 class Inputs:
     """Makes each input once, in a folder that later runs use again."""
 

@@ -1,6 +1,7 @@
 #include "concept_server/api.h"
 
 #include <future>
+#include <opencv2/imgproc.hpp>
 
 #include "common/api/concept_calls.h"
 #include "common/api/landmark_calls.h"
@@ -204,6 +205,23 @@ TEST_F(Api, DrawsTheAverageSilhouette) {
   const cv::Mat silhouette = Grey(DecodeImage(GetConcept(*hub_, request)->silhouette()).value());
   EXPECT_EQ(silhouette.at<uint8_t>(16, 16), 255);
   EXPECT_EQ(silhouette.at<uint8_t>(0, 0), 0);
+}
+
+TEST_F(Api, GivesBoxesInTheWholePictureAlthoughItDecodesALargeOneReduced) {
+  See("ada", 1);
+  const DrawnObject object(1);
+  cv::Mat picture = DrawnCamera(1).Shoot(&object, 10);
+  const auto find = [&] {
+    v1::RecognizeRequest request;
+    request.set_image(EncodeJpeg(picture, 95));
+    return Recognize(*hub_, request)->detections(0);
+  };
+  const v1::Detection small = find();
+  cv::resize(picture, picture, {}, 10, 10);
+  const v1::Detection large = find();
+  EXPECT_EQ(large.concept_id(), First().id());
+  EXPECT_NEAR(large.box().x(), 10 * small.box().x(), 20);
+  EXPECT_NEAR(large.box().height(), 10 * small.box().height(), 30);
 }
 
 }  // namespace

@@ -146,7 +146,6 @@ absl::StatusOr<v1::Concept> TeachConcept(Node& node, const v1::TeachConceptReque
                           kMaxTaughtImages, " images"));
   Profile fine = node.profile();  // A taught picture may have to be found in clutter, by its features alone.
   fine.max_keypoints = kMaxKeypoints;
-  fine.sift_side = kMaxCutoutSide;
   std::vector<std::string> blobs(request.images_size());
   std::vector<absl::Status> faults(blobs.size());
   ParallelFor(blobs.size(), [&](size_t i) {

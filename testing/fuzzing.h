@@ -37,7 +37,7 @@ inline const FuzzSample& Sample() {
       const Cutout cutout = DrawCutout(object, 0);
       const Cutout small{Shrink(cutout.picture, 32), Shrink(cutout.mask, 32) > 127};
       learner.Submit({.last_frame = random.Below(1000), .cutouts = {small}});
-      made.blob = EncodeViews({small}, {.max_keypoints = 4, .sift_side = 32, .max_view_bytes = 4000});
+      made.blob = EncodeViews({small}, {.max_keypoints = 4, .max_view_bytes = 4000});
     }
     Sync(*hub, *robot).IgnoreError();
     Judge(*hub, Budget()).Step().IgnoreError();

@@ -159,13 +159,14 @@ absl::StatusOr<v1::Confusion> GetConfusion(Node& node, const v1::GetConfusionReq
 }
 
 absl::StatusOr<v1::RecognizeResponse> Recognize(Node& node, const v1::RecognizeRequest& request) {
-  ASSIGN_OR_RETURN(const cv::Mat picture, DecodeImage(request.image()));
+  ASSIGN_OR_RETURN(const ReducedImage image, DecodeReduced(request.image(), kSearchedSide));
   CueChoice cues = CueChoice::kAll;
   if (request.cues() == v1::RecognizeRequest::SHAPE) cues = CueChoice::kShape;
   if (request.cues() == v1::RecognizeRequest::TEXTURE) cues = CueChoice::kTexture;
   v1::RecognizeResponse result;
-  for (const Detection& detection : RecognizePicture(picture, node.classifier(), node.profile(), *node.library(), cues))
-    *result.add_detections() = ToProto(detection);
+  for (const Detection& detection :
+       RecognizePicture(image.picture, node.classifier(), node.profile(), *node.library(), cues))
+    Enlarge(*result.add_detections() = ToProto(detection), image.divisor);
   return result;
 }
 

@@ -25,6 +25,16 @@ v1::Detection ToProto(const Detection& detection) {
   return result;
 }
 
+void Enlarge(v1::Detection& detection, int factor) {
+  v1::Box& box = *detection.mutable_box();
+  box.set_x(box.x() * factor);
+  box.set_y(box.y() * factor);
+  box.set_width(box.width() * factor);
+  box.set_height(box.height() * factor);
+  for (int32_t& value : *detection.mutable_outline()) value *= factor;
+  for (float& value : *detection.mutable_corners()) value *= static_cast<float>(factor);
+}
+
 std::string DetectionName(const v1::Detection& detection) {
   if (detection.has_name()) return detection.name();
   return detection.has_concept_id() ? detection.concept_id() : "unknown";

@@ -8,6 +8,12 @@ namespace koalition {
 
 v1::Detection ToProto(const Detection& detection);
 
+// Pictures are searched at no less than this, if they have it.
+inline constexpr int kSearchedSide = 1280;
+
+// Takes a detection from a reduced picture to the whole one.
+void Enlarge(v1::Detection& detection, int factor);
+
 // The concept's name, or else its id, or else "unknown".
 std::string DetectionName(const v1::Detection& detection);
 

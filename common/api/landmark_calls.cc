@@ -46,11 +46,11 @@ absl::StatusOr<v1::RecognizeResponse> FindLandmarks(Node& node, const v1::FindLa
   node.models().Refresh();
   const auto landmarks = node.models().landmarks();
   if (!landmarks) return absl::FailedPreconditionError("there are no landmarks yet; see `koalition landmarks add`");
-  ASSIGN_OR_RETURN(const cv::Mat picture, DecodeImage(request.image()));
+  ASSIGN_OR_RETURN(const ReducedImage image, DecodeReduced(request.image(), kSearchedSide));
   v1::RecognizeResponse response;
   for (const Sight& sight :
-       landmarks->finder.Find(picture, static_cast<LandmarkMethod>(method - kLandmarkMethods.begin())))
-    *response.add_detections() = ToProto(sight);
+       landmarks->finder.Find(image.picture, static_cast<LandmarkMethod>(method - kLandmarkMethods.begin())))
+    Enlarge(*response.add_detections() = ToProto(sight), image.divisor);
   return response;
 }
 

@@ -103,8 +103,8 @@ std::string DrawMatches(Node& node, const v1::Confusion& confusion) {
   const std::vector<Cutout> own = MostAlike(LoadCutouts(node, confusion.sighting()), others);
   if (own.empty() || others.empty()) return "";
   const Cutout other = MostAlike(others, {own[0]})[0];
-  const Keypoints left = CutoutKeypoints(own[0], node.profile().max_keypoints, node.profile().sift_side);
-  const Keypoints right = CutoutKeypoints(other, node.profile().max_keypoints, node.profile().sift_side);
+  const Keypoints left = DetectKeypoints(own[0].picture, own[0].mask, node.profile().max_keypoints);
+  const Keypoints right = DetectKeypoints(other.picture, other.mask, node.profile().max_keypoints);
   std::vector<std::pair<cv::Point2f, cv::Point2f>> lines;
   for (const Match& match : RatioMatches(NearestSearch(left.descriptors), right, 0.8))
     lines.emplace_back(left.points[match.query], right.points[match.known]);

@@ -8,36 +8,52 @@ namespace koalition {
 namespace {
 
 constexpr size_t kConcepts = 128;
-constexpr size_t kViews = 32;
+constexpr size_t kViews = 96;
 constexpr size_t kViewsOfOne = 4;  // So that one object in the scene does not crowd out the others.
 
-// Finds a scene's codes that are near a given one, if the two agree in any sixteen bits that go together.
+// Without an instruction that not every x86 has, std::popcount is a call.
+int DifferingBits(const DescriptorCode& a, const DescriptorCode& b) {
+  uint64_t nibbles = 0;
+  for (uint64_t bits : {a[0] ^ b[0], a[1] ^ b[1]}) {
+    bits -= bits >> 1 & 0x5555555555555555;
+    nibbles += (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+  }
+  return static_cast<int>(((nibbles & 0x0F0F0F0F0F0F0F0F) + (nibbles >> 4 & 0x0F0F0F0F0F0F0F0F)) * 0x0101010101010101 >>
+                          56);
+}
+
+// Finds a scene's code that is near a given one, if the two agree in any sixteen bits that go together. Bits that
+// many of the scene's codes share tell nothing, and are left out.
 class CodeTable {
  public:
-  explicit CodeTable(std::vector<DescriptorCode> codes) : codes_(std::move(codes)), next_(kParts * codes_.size()) {
-    for (size_t i = 0; i < next_.size(); ++i) {
-      const size_t slot = Slot(codes_[i / kParts], i % kParts);
-      next_[i] = std::exchange(heads_[slot], i + 1);
-      (*used_)[slot] = true;
+  explicit CodeTable(std::vector<DescriptorCode> codes) : codes_(std::move(codes)) {
+    std::vector<uint8_t> counts(firsts_.size());
+    for (size_t i = 0; i < codes_.size(); ++i) {
+      for (size_t part = 0; part < kParts; ++part) {
+        const size_t slot = Slot(codes_[i], part);
+        if (counts[slot] == 0) firsts_[slot] = i;
+        counts[slot] = std::min(counts[slot] + 1, kCommonFrom);
+        (*used_)[slot] = counts[slot] < kCommonFrom;
+      }
     }
   }
 
   // Its index and how many bits differ, which is 128 if none was found.
   std::pair<size_t, int> Nearest(const DescriptorCode& code) const {
+    uint32_t parts = 0;
+#pragma GCC unroll 8
+    for (size_t part = 0; part < kParts; ++part) parts |= uint32_t{(*used_)[Slot(code, part)]} << part;
     std::pair<size_t, int> best(0, 128);
-    for (size_t part = 0; part < kParts; ++part) {
-      if (!(*used_)[Slot(code, part)]) continue;
-      for (uint32_t link = heads_[Slot(code, part)]; link != 0; link = next_[link - 1]) {
-        const DescriptorCode& other = codes_[(link - 1) / kParts];
-        const int bits = std::popcount(code[0] ^ other[0]) + std::popcount(code[1] ^ other[1]);
-        if (bits < best.second) best = {(link - 1) / kParts, bits};
-      }
+    for (; parts != 0; parts &= parts - 1) {
+      const size_t index = firsts_[Slot(code, std::countr_zero(parts))];
+      if (const int bits = DifferingBits(code, codes_[index]); bits < best.second) best = {index, bits};
     }
     return best;
   }
 
  private:
   static constexpr size_t kParts = 8;
+  static constexpr int kCommonFrom = 8;
 
   // A part is one direction in each of SIFT's sixteen cells, because those bits depend on each other least.
   static size_t Slot(const DescriptorCode& code, size_t part) {
@@ -48,8 +64,7 @@ class CodeTable {
   }
 
   std::vector<DescriptorCode> codes_;
-  std::vector<uint32_t> next_;
-  std::vector<uint32_t> heads_ = std::vector<uint32_t>(kParts << 16);
+  std::vector<uint16_t> firsts_ = std::vector<uint16_t>(kParts << 16);
   std::unique_ptr<std::bitset<kParts << 16>> used_ = std::make_unique<std::bitset<kParts << 16>>();  // It fits a cache.
 };
 
@@ -96,14 +111,14 @@ std::vector<size_t> LongList(const std::vector<Signature>& signatures, const Lib
 }
 
 std::vector<ListedView> LongList(const Keypoints& scene, const Library& library) {
-  constexpr int kNearBits = 26;
+  constexpr int kNearBits = 22;
   std::vector<ListedView> all;
   for (size_t i = 0; i < library.concepts.size(); ++i) {
     for (const auto& sighting : library.concepts[i]->sightings) {
       for (size_t view = 0; view < sighting->signatures.size(); ++view) all.push_back({i, sighting.get(), view});
     }
   }
-  if (library.exhaustive || all.size() <= 4 * kViews) return all;
+  if (library.exhaustive || all.size() <= 2 * kViews) return all;
 
   struct Hit {
     uint32_t view, feature;

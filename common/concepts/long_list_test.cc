@@ -26,8 +26,8 @@ TEST(LongList, IsShortAndHasTheRightConceptAloneOrInClutter) {
     cv::Mat room = DrawRoom(object);
     DrawnObject(object).Paint(room, {160, 120}, 130, 5);
     const std::vector<ListedView> listed = LongList(DetectKeypoints(room, {}, 2000), library);
-    EXPECT_THAT(listed,
-                testing::AllOf(testing::SizeIs(32), testing::Contains(testing::Field(&ListedView::known, object))));
+    EXPECT_THAT(listed, testing::AllOf(testing::SizeIs(testing::Le(96)),
+                                       testing::Contains(testing::Field(&ListedView::known, object))));
   }
 }
 

@@ -8,7 +8,6 @@ const Profile& DefaultProfile() {
                                .max_views = 12,
                                .cutout_side = 112,
                                .max_keypoints = 60,
-                               .sift_side = 72,
                                .max_view_bytes = 58'000};
   return profile;
 }
@@ -19,7 +18,6 @@ absl::StatusOr<const Profile*> FindProfile(absl::string_view name) {
                              .max_views = 24,
                              .cutout_side = kMaxCutoutSide,
                              .max_keypoints = kMaxKeypoints,
-                             .sift_side = kMaxCutoutSide,
                              .max_view_bytes = 1'000'000};
   if (name == DefaultProfile().name) return &DefaultProfile();
   if (name == paper.name) return &paper;

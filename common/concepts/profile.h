@@ -20,7 +20,6 @@ struct Profile {
   int max_views;          // In one sighting.
   int cutout_side;        // The longer side of a view's picture, at most, in pixels.
   int max_keypoints;      // In one view.
-  int sift_side;          // SIFT works on a copy of the picture of at most this.
   size_t max_view_bytes;  // For all the views of one sighting, as sent.
 };
 

@@ -192,7 +192,7 @@ class ViewClassifier : public Classifier {
     if (Recognition sure = Choose(candidates, evidence);
         sure.score > kSureFrom || std::ranges::none_of(evidence, could_win))
       return sure;
-    const View textured{query.view().size, CutoutKeypoints(cutout, profile_.max_keypoints, profile_.sift_side)};
+    const View textured{query.view().size, DetectKeypoints(cutout.picture, cutout.mask, profile_.max_keypoints)};
     for (Query::Evidence& each : evidence) each.log_odds += TextureEvidence(MostMatches(textured, each.nearest));
     return Choose(candidates, evidence);
   }

@@ -23,7 +23,8 @@ absl::StatusOr<Sample> FromProto(const v1::Sample& message) {
   if (message.objects_known() || !message.objects().empty())
     sample.objects.emplace(message.objects().begin(), message.objects().end());
   if (!message.image().empty()) {
-    ASSIGN_OR_RETURN(const cv::Mat picture, DecodeImage(message.image()));
+    ASSIGN_OR_RETURN(const ReducedImage image, DecodeReduced(message.image(), 2 * kSampleSide));
+    const cv::Mat& picture = image.picture;
     RETURN_IF_ERROR(Require(std::min(picture.cols, picture.rows) * 16 >= std::max({picture.cols, picture.rows, 256}),
                             "the picture is too small or too narrow"));
     sample.picture = Shrink(picture, kSampleSide);

@@ -56,7 +56,7 @@ std::string EncodeViews(const std::vector<Cutout>& cutouts, const Profile& profi
   }
   std::vector<std::string> features(cutouts.size());
   ParallelFor(cutouts.size(), [&](size_t i) {
-    features[i] = PackKeypoints(CutoutKeypoints(cutouts[i], profile.max_keypoints, profile.sift_side));
+    features[i] = PackKeypoints(DetectKeypoints(cutouts[i].picture, cutouts[i].mask, profile.max_keypoints));
   });
   constexpr size_t kFramingBytes = 8;
   for (int i = 0; i < cutouts.size(); ++i) {

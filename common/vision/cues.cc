@@ -289,10 +289,10 @@ Signature Sign(const Basis& basis) {
   return signature;
 }
 
-Canvas Flipped(const Canvas& canvas, int axis) {
+Canvas UpsideDown(const Canvas& canvas) {
   Canvas flipped{.mean = canvas.mean, .grey = canvas.grey};
-  cv::flip(canvas.colour, flipped.colour, axis);
-  cv::flip(canvas.cover, flipped.cover, axis);
+  cv::flip(canvas.colour, flipped.colour, 0);
+  cv::flip(canvas.cover, flipped.cover, 0);
   return flipped;
 }
 
@@ -331,10 +331,13 @@ Cues Describe(const cv::Mat& picture, const cv::Mat& mask) { return Describe(Bas
 SideCues DescribeSides(const cv::Mat& picture, const cv::Mat& mask) {
   const Basis basis(Normalise(picture, mask));
   SideCues sides{Describe(basis, mask)};
+  // A mirrored canvas would be half a pixel off, which costs look-alikes some accuracy.
+  cv::Mat mirrored_picture;
   cv::Mat mirrored_mask;
+  cv::flip(picture, mirrored_picture, 1);
   cv::flip(mask, mirrored_mask, 1);
-  StoreSided(Basis(Flipped(basis.canvas, 1)), mirrored_mask, sides.mirrored = sides.own);
-  const Basis upside_down(Flipped(basis.canvas, 0));
+  StoreSided(Basis(Normalise(mirrored_picture, mirrored_mask)), mirrored_mask, sides.mirrored = sides.own);
+  const Basis upside_down(UpsideDown(basis.canvas));
   sides.upside_down_patches = Patches(upside_down.canvas, upside_down.edges);
   return sides;
 }

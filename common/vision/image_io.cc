@@ -77,11 +77,14 @@ class JpegReader {
   }
   ~JpegReader() { jpeg_destroy_decompress(&decoder_); }
 
-  absl::Status Read(absl::string_view bytes, size_t max_pixels, cv::Mat& image) {
+  absl::Status Read(absl::string_view bytes, size_t max_pixels, int enough_side, cv::Mat& image, int& divisor) {
     if (setjmp(escape_) != 0) return absl::InvalidArgumentError(absl::StrCat("damaged JPEG: ", message_));
     jpeg_mem_src(&decoder_, reinterpret_cast<const uchar*>(bytes.data()), bytes.size());
     jpeg_read_header(&decoder_, TRUE);
     RETURN_IF_ERROR(CheckPixels(decoder_.image_width, decoder_.image_height, max_pixels));
+    while (divisor < 8 && std::max(decoder_.image_width, decoder_.image_height) / (2 * divisor) >= enough_side)
+      divisor *= 2;
+    decoder_.scale_denom = divisor;
     const bool inks = decoder_.num_components == 4;
     decoder_.out_color_space = inks ? JCS_CMYK : JCS_EXT_BGR;
     jpeg_start_decompress(&decoder_);
@@ -127,18 +130,25 @@ std::string Encode(const char* extension, const cv::Mat& image, const std::vecto
 
 }  // namespace
 
-absl::StatusOr<cv::Mat> DecodeImage(absl::string_view bytes, size_t max_pixels) {
+absl::StatusOr<ReducedImage> DecodeReduced(absl::string_view bytes, int enough_side, size_t max_pixels) {
   const bool jpeg = absl::StartsWith(bytes, "\xFF\xD8");
   cv::Mat image;
+  int divisor = 1;
   if (jpeg) {
-    RETURN_IF_ERROR(JpegReader().Read(bytes, max_pixels, image));
+    RETURN_IF_ERROR(JpegReader().Read(bytes, max_pixels, enough_side, image, divisor));
   } else {
     ASSIGN_OR_RETURN(image, DecodeWithOpenCv(bytes, cv::IMREAD_UNCHANGED, max_pixels));
   }
-  // Only IMREAD_COLOR applies EXIF rotation and converts printing inks.
+  // Only IMREAD_COLOR applies EXIF rotation and converts printing inks. Its flags for reducing are 8 times the divisor.
   const bool tagged = absl::StrContains(bytes.substr(0, 1 << 16), jpeg ? "Exif" : "eXIf");
-  if (tagged || (jpeg && image.channels() == 4)) return DecodeWithOpenCv(bytes, cv::IMREAD_COLOR, max_pixels);
-  return ToBgr(image);
+  if (!tagged && !(jpeg && image.channels() == 4)) return ReducedImage{ToBgr(image), divisor};
+  ASSIGN_OR_RETURN(image, DecodeWithOpenCv(bytes, cv::IMREAD_COLOR | (divisor > 1 ? 8 * divisor : 0), max_pixels));
+  return ReducedImage{image, divisor};
+}
+
+absl::StatusOr<cv::Mat> DecodeImage(absl::string_view bytes, size_t max_pixels) {
+  ASSIGN_OR_RETURN(const ReducedImage whole, DecodeReduced(bytes, INT_MAX, max_pixels));
+  return whole.picture;
 }
 
 absl::StatusOr<cv::Mat> ReadImage(const Path& path) {

@@ -14,6 +14,15 @@ inline constexpr size_t kMaxImageBytes = 64 << 20;
 // Returns 8-bit BGR, upright by its EXIF tag, with transparent parts over mid-grey. Refuses a damaged image, and one
 // over `max_pixels` before it takes the memory.
 absl::StatusOr<cv::Mat> DecodeImage(absl::string_view bytes, size_t max_pixels = kMaxImagePixels);
+// The same, but a JPEG comes at a half, a quarter or an eighth of its size if its longer side is then still
+// `enough_side`, which is several times quicker.
+struct ReducedImage {
+  cv::Mat picture;
+  int divisor = 1;
+};
+absl::StatusOr<ReducedImage> DecodeReduced(absl::string_view bytes, int enough_side,
+                                           size_t max_pixels = kMaxImagePixels);
+
 absl::StatusOr<cv::Mat> ReadImage(const Path& path);
 
 // Reads a 16-bit picture of millimetres. In the result, 0 is no reading.

@@ -47,17 +47,6 @@ Cutout CutOut(const cv::Mat& image, cv::Size working_size, const Region& region,
   return cutout;
 }
 
-Keypoints CutoutKeypoints(const Cutout& cutout, int max_count, int max_side) {
-  if (getenv("SS") && max_side < 200) max_side = atoi(getenv("SS"));
-  const cv::Mat small = Shrink(Grey(cutout.picture), max_side);
-  Keypoints keypoints = DetectKeypoints(small, Shrink(cutout.mask, max_side) > 127, max_count);
-  const float scale = static_cast<float>(std::max(cutout.mask.cols, cutout.mask.rows)) /
-                      static_cast<float>(std::max(small.cols, small.rows));
-  const cv::Point2f half(0.5F, 0.5F);
-  for (cv::Point2f& point : keypoints.points) point = (point + half) * scale - half;
-  return keypoints;
-}
-
 View MakeView(const Cutout& cutout, int max_keypoints) {
   return {cutout.picture.size(), DetectKeypoints(cutout.picture, cutout.mask, max_keypoints),
           Describe(cutout.picture, cutout.mask)};

@@ -27,10 +27,6 @@ cv::Rect FullBox(const cv::Rect& box, cv::Size working_size, cv::Size full_size)
 // Cuts `region` from the full-size `image`, scaled down to at most `max_side`.
 Cutout CutOut(const cv::Mat& image, cv::Size working_size, const Region& region, int max_side);
 
-// At most `max_count` SIFT features, found on a copy of at most `max_side`. OpenCV doubles what it is given, so a
-// smaller copy loses only the finest ones.
-Keypoints CutoutKeypoints(const Cutout& cutout, int max_count, int max_side);
-
 // Describes the cutout, with at most `max_keypoints` SIFT features; 0 skips SIFT.
 View MakeView(const Cutout& cutout, int max_keypoints);
 
