@@ -6,7 +6,8 @@ foreach(name routes surveys)
   target_compile_options(${name} PRIVATE -O0)
 endforeach()
 
-add_executable(probes probe/latency.cc probe/library.cc probe/main.cc probe/nearest.cc probe/replay.cc
-  probe/stand_in.cc probe/swarm.cc)
+add_executable(probes
+  probe/add.cc probe/latency.cc probe/library.cc probe/main.cc probe/nearest.cc probe/replay.cc probe/stand_in.cc
+  probe/swarm.cc)
 target_link_libraries(probes PRIVATE test_support)
 target_compile_options(probes PRIVATE -O1)

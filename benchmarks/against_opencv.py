@@ -61,7 +61,7 @@ def thousand(inputs: Inputs) -> None:
     frames = sorted((inputs.pictures / "frames").iterdir())
     baseline = Baseline()
     baseline.add([(file.stem.split("-")[0], features(file)) for file in frames])
-    with inputs.scratch(library) as copy, serving(f"--data-dir={copy}") as server, one_core():
+    with inputs.scratch(library) as copy, one_core(), serving(f"--data-dir={copy}") as server:
         team, api = connect(server.address)
         for kind in ("queries", "cluttered"):
             files = sorted((inputs.pictures / kind).iterdir())
@@ -82,7 +82,12 @@ def thousand(inputs: Inputs) -> None:
             range(9),
         )
         usual = median_ms(lambda n: baseline.add([("new", features(file)) for file in views(n)]), range(3))
-        tell("Add one object to 1,000", {"ms": ours, "baseline": usual, "ratio": usual / ours})
+        tell("Teach one object to 1,000 from its pictures", {"ms": ours, "baseline": usual, "ratio": usual / ours})
+    described = [("new", features(file)) for file in views(0)]
+    with inputs.scratch(library) as copy, one_core():
+        figures = probe("add", copy)[0]
+        usual = median_ms(lambda _: baseline.add(described), range(3))
+    tell("Add one object to 1,000 from its features", figures | {"baseline": usual, "ratio": usual / figures["ms"]})
 
 
 def nearest(inputs: Inputs) -> None:

@@ -37,8 +37,7 @@ void Complete(Command& command, const char* backup_help, const char* folder_help
   flags.node.AddDatabase(command);
   command.Run([&command, &flags, run] {
     const bool folder = flags.node.database.empty() || command.SourceOf("--data-dir") > command.SourceOf("--database");
-    RETURN_IF_ERROR(
-        Require(!folder || !flags.node.data_dir.empty(), "--data-dir is required, or --database; see --help"));
+    RETURN_IF_ERROR(flags.node.CheckStore(command));
     return run(folder ? flags.node.data_dir : "", folder ? "" : flags.node.database, flags.backup);
   });
 }

@@ -17,8 +17,7 @@ struct Flags {
 
 absl::Status Serve(const Command& command, Flags& flags) {
   CatchStopSignals();
-  RETURN_IF_ERROR(Require(!flags.node.data_dir.empty() || !flags.node.database.empty(),
-                          "--data-dir is required, or --database; see --help"));
+  RETURN_IF_ERROR(flags.node.CheckStore(command));
   CoordinatorOptions options{.data_folder = flags.node.database.empty() ? flags.node.data_dir : "",
                              .database = flags.node.database};
   options.on_verdict = [](const v1::Sighting& sighting, const std::string& id) {

@@ -17,6 +17,12 @@ void NodeFlags::AddDatabase(Command& command) {
   command.Option("--database", "URL", database, "PostgreSQL, in place of --data-dir: postgresql://USER@HOST/NAME");
 }
 
+absl::Status NodeFlags::CheckStore(const Command& command) const {
+  RETURN_IF_ERROR(Require(!data_dir.empty() || !database.empty(), "--data-dir is required, or --database; see --help"));
+  return Require(std::min(command.SourceOf("--data-dir"), command.SourceOf("--database")) != Command::Source::kFlag,
+                 "give --data-dir or --database, not both");
+}
+
 void NodeFlags::AddCertificates(Command& command) {
   command.Option("--certs", "DIR", certs, "A folder from `koalition certs issue`; needed off loopback");
 }

@@ -23,6 +23,9 @@ class NodeFlags {
   absl::StatusOr<std::unique_ptr<Node>> Open(v1::Role role, const std::string& name = "");
   absl::StatusOr<std::shared_ptr<const Credentials>> LoadCredentials() const;
 
+  // For a command that needs a folder or a database.
+  absl::Status CheckStore(const Command& command) const;
+
   std::string data_dir;
   std::string database;  // If given, `data_dir` is not used.
   std::string profile;

@@ -15,15 +15,14 @@ class Compactor {
 
   // Writes at most one record, and returns whether there is more to do. If the transaction fails, call Abandon.
   absl::StatusOr<bool> Step(Transaction& transaction);
-  void Abandon() { unions_.clear(), old_.clear(); }
+  void Abandon() { steps_.clear(); }
 
  private:
   void Plan(const Transaction& transaction);
 
   const uint64_t records_;
   uint64_t due_position_ = 0;
-  std::deque<v1::RetirementBody> unions_;  // These go first, so that no node ever lacks both.
-  std::deque<RecordId> old_;
+  std::deque<v1::RetirementBody> steps_;
 };
 
 }  // namespace koalition

@@ -291,6 +291,13 @@ TEST_F(Team, TheJournalLevelsOffAndALateRobotStillGetsTheCountsAndTheRefusals) {
     ASSERT_LT(RecordIds(*hub_).size(), 40);
     ASSERT_OK(i % 300 == 0 ? Sync(*robot_, *hub_) : absl::OkStatus());
   }
+  // A restored copy compacts the same records again.
+  const auto copy = OpenNode({"hub", v1::COORDINATOR}, std::make_shared<MemoryStore::Contents>(*hub_disk_));
+  for (Node* node : {hub_.get(), copy.get()}) {
+    for (Judge eager(*node, {.records_between_compactions = 1}); eager.Step().value();) {
+    }
+  }
+  ASSERT_OK(Sync(*copy, *hub_));
   const auto late = OpenNode({"cyd"});
   for (Node* node : {robot_.get(), late.get()}) {
     ASSERT_OK(Sync(*node, *hub_));

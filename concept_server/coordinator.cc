@@ -22,6 +22,7 @@ Coordinator::Coordinator(std::unique_ptr<Node> node, CoordinatorOptions options)
       judge_(*node_, Budget(), [this](const RecordId& id) { Announce(*node_, id, options_.on_verdict); }),
       worker_([this] { return Step(); }),
       upkeep_([this] {
+        dispatcher_.KeepStops();
         dispatcher_.RememberBodies();
         if (leads_) second_looks_.Step();
         return 1.0;
@@ -54,7 +55,7 @@ Coordinator::~Coordinator() {
 
 void Coordinator::Relay(const v1::Relayed& message) {
   const std::lock_guard lock(mutex_);
-  if (bus_) bus_->Send(message.SerializeAsString(), message.has_stopped());
+  if (bus_) bus_->Send(message.SerializeAsString());
 }
 
 double Coordinator::FollowDatabase() {
@@ -63,7 +64,6 @@ double Coordinator::FollowDatabase() {
     Log(LogLevel::kInfo, now ? "this server now judges and trains" : "this server no longer judges and trains");
     worker_.Wake();
   }
-  if (leads.ok() && stops_are_stale_.exchange(false) && !dispatcher_.ReloadStops()) stops_are_stale_ = true;
   const std::lock_guard lock(mutex_);
   if (absl::IsFailedPrecondition(leads.status())) fatal_ = leads.status();
   return leads.ok() ? 0.02 : 0.3;
@@ -80,9 +80,7 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(std::unique_ptr<
   if (Coordinator& self = *started; !self.options_.database.empty()) {
     const std::lock_guard lock(self.mutex_);
     self.bus_ = std::make_unique<PostgresBus>(
-        self.options_.database,
-        PostgresBus::Handlers{[&self](const std::string& bytes) { self.roster_.Hear(Parsed<v1::Relayed>(bytes)); },
-                              [&self] { self.stops_are_stale_ = true; }});
+        self.options_.database, [&self](const std::string& bytes) { self.roster_.Hear(Parsed<v1::Relayed>(bytes)); });
     self.follower_ = std::make_unique<Worker>([&self] { return self.FollowDatabase(); });
   }
   ASSIGN_OR_RETURN(started->listener_,

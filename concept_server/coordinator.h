@@ -48,7 +48,6 @@ class Coordinator {
   const std::unique_ptr<Node> node_;
   const CoordinatorOptions options_;
   std::atomic<bool> leads_;
-  std::atomic<bool> stops_are_stale_ = false;
   mutable std::mutex mutex_;
   absl::Status fatal_;
   std::unique_ptr<PostgresBus> bus_;

@@ -31,17 +31,36 @@ Dispatcher::Dispatcher(Node& node, Roster& roster)
       roster_(roster),
       started_seconds_(node.clock().Seconds()),
       bodies_(absl::StrSplit(node.Setting(kBodiesSetting), '\n', absl::SkipEmpty())) {
-  roster_.SetStops(Stops::Parse(node.Setting(kStopsSetting, Everyone().ToString())));
+  roster_.SetStops(Stops::Parse(node.Setting(kStopsSetting, Everyone().ToString())), 0);
 }
 
-bool Dispatcher::ReloadStops() {
-  const std::lock_guard lock(storing_mutex_);
-  // A change that could not be stored is newer than what was.
-  if (unstored_) return !(unstored_ = !node_.SetSetting(kStopsSetting, roster_.stops().ToString()).ok());
+// It changes what is stored then, because other servers store their changes too.
+absl::Status Dispatcher::Store(const std::vector<std::string>& robots, bool stopped) {
+  return node_.ChangeSetting(kStopsSetting, [&](const std::string& text) {
+    Stops stops = Stops::Parse(text);
+    for (const std::string& robot : robots) stops.Set(robot, stopped);
+    return stops.ToString();
+  });
+}
+
+absl::Status Dispatcher::StoreStops() {
+  const std::lock_guard storing(storing_mutex_);
+  std::unique_lock lock(sending_mutex_);
+  const std::vector<std::string> changes = unstored_;
+  lock.unlock();
+  if (changes.empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(Store(changes, true));
+  lock.lock();
+  unstored_.erase(unstored_.begin(), unstored_.begin() + std::ssize(changes));
+  return absl::OkStatus();
+}
+
+void Dispatcher::KeepStops() {
+  const uint64_t changes = roster_.stop_changes();
+  if (!StoreStops().ok()) return;
   const std::string stored = node_.Setting(kStopsSetting, kUnreadable);
-  const std::lock_guard sending(sending_mutex_);
-  if (stored == kUnreadable || unstored_) return false;
-  return roster_.SetStops(Stops::Parse(stored)), true;
+  const std::lock_guard lock(sending_mutex_);
+  if (stored != kUnreadable && unstored_.empty()) roster_.SetStops(Stops::Parse(stored), changes);
 }
 
 void Dispatcher::RememberBodies() {
@@ -75,15 +94,18 @@ absl::StatusOr<v1::OrderRobotsResponse> Dispatcher::Order(const v1::OrderRobotsR
   const v1::Order& order = request.order();
   const bool lasting = order.has_stop() || order.has_resume();
   const std::string id = NewOrderId();
+  // A resume is stored first, or another server might stop the robot again. A stop is sent first, and waits for no
+  // disk.
+  if (order.has_resume()) {
+    RETURN_IF_ERROR(StoreStops());
+    RETURN_IF_ERROR(Store({request.robot()}, false));
+  }
   std::unique_lock sending(sending_mutex_);
-  if (lasting) unstored_ = true, roster_.ChangeStops(request.robot(), order.has_stop());
+  if (lasting) roster_.ChangeStops(request.robot(), order.has_stop());
+  if (order.has_stop()) unstored_.push_back(request.robot());
   for (const std::string& robot : robots) roster_.Send(robot, id, order);
   sending.unlock();
-  // Only now, so that no stop waits for the disk.
-  std::unique_lock storing(storing_mutex_, std::defer_lock);
-  if (lasting) storing.lock();
-  const absl::Status stored = lasting ? node_.SetSetting(kStopsSetting, roster_.stops().ToString()) : absl::OkStatus();
-  if (lasting) unstored_ = !stored.ok(), storing.unlock();
+  const absl::Status stored = order.has_stop() ? StoreStops() : absl::OkStatus();
   auto response = AwaitOrder(id, robots, [&](const std::string& robot) { return roster_.StatusAwaiting(robot, id); });
   if (!lasting && absl::IsUnavailable(response.status())) {  // It may have begun, and the caller has no id to cancel.
     v1::Order cancel;

@@ -18,9 +18,8 @@ class Dispatcher {
   // As api.proto's OrderRobots.
   absl::StatusOr<v1::OrderRobotsResponse> Order(const v1::OrderRobotsRequest& request);
 
-  // Takes the stops that are stored, after a time when another server may have changed them unheard. False if it
-  // cannot.
-  bool ReloadStops();
+  // Call every second. Stores the stops that could not be, and takes those that other servers have stored unheard.
+  void KeepStops();
 
   // Call every second. Stores which robots have a base, so that a stop can name those that are missing after a restart.
   void RememberBodies();
@@ -28,12 +27,15 @@ class Dispatcher {
  private:
   absl::StatusOr<std::vector<std::string>> Addressees(const v1::OrderRobotsRequest& request);
 
+  absl::Status Store(const std::vector<std::string>& robots, bool stopped);
+  absl::Status StoreStops();
+
   Node& node_;
   Roster& roster_;
   const double started_seconds_;
   std::mutex sending_mutex_;
   std::mutex storing_mutex_;
-  std::atomic<bool> unstored_ = false;
+  std::vector<std::string> unstored_;  // Stopped robots, under `sending_mutex_`.
   std::mutex mutex_;
   std::set<std::string> bodies_;
 };

@@ -8,11 +8,12 @@ namespace {
 constexpr int kBatch = 8;       // Sightings with views.
 constexpr size_t kWindow = 64;  // Of the queue, looked at in one step.
 
-v1::RetirementBody Counting(const RecordId& root, size_t count) {
+v1::RetirementBody Counting(const Transaction& transaction, const RecordId& root, size_t count) {
   v1::RetirementBody retirement;
   v1::RetirementBody::Tally& tally = *retirement.add_tallies();
   tally.set_sighting(root);
-  tally.set_count(count);
+  tally.set_counter(transaction.journal.origin());
+  tally.set_count(transaction.tables.Tally(root, tally.counter()) + count);
   return retirement;
 }
 
@@ -60,7 +61,7 @@ absl::Status Judge::TrimRepeats(Transaction& transaction, const RecordId& root) 
   const v1::ConceptRow row = transaction.tables.Concept(root).value_or(v1::ConceptRow());
   if (row.repeats_size() <= budget_.repeats + budget_.repeats / 2) return absl::OkStatus();
   std::set<RecordId> oldest(row.repeats().begin(), row.repeats().end() - budget_.repeats);
-  return Retire(transaction, oldest, Counting(root, oldest.size()));
+  return Retire(transaction, oldest, Counting(transaction, root, oldest.size()));
 }
 
 absl::StatusOr<bool> Judge::Decide(Transaction& transaction, const RecordId& id, const Finding& finding) const {
@@ -81,7 +82,7 @@ absl::StatusOr<bool> Judge::Decide(Transaction& transaction, const RecordId& id,
   } else if (WasLearnedBefore(tables, id, *row)) {
     retirement.emplace();
   } else if (joined && joined->sightings_size() >= budget_.sightings) {
-    retirement = Counting(joined->sightings(0), 1);
+    retirement = Counting(transaction, joined->sightings(0), 1);
   }
   if (retirement) {
     RETURN_IF_ERROR(Retire(transaction, {id}, *retirement));

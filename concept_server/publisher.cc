@@ -96,6 +96,12 @@ void Publisher::Step() {
   }
 }
 
+absl::Status Publisher::Update(v1::ModelKind kind, const std::string& method) {
+  absl::Status status = Publish(kind, method, false);
+  for (int again = 0; again < 3 && absl::IsAborted(status); ++again) status = Publish(kind, method, false);
+  return status;
+}
+
 absl::Status Publisher::Publish(v1::ModelKind kind, const std::string& asked_method, bool unasked) {
   const std::lock_guard lock(Of(kind).mutex);
   if (kind == v1::PLACES) RETURN_IF_ERROR(AdoptLessons());
@@ -141,17 +147,16 @@ absl::Status Publisher::Publish(v1::ModelKind kind, const std::string& asked_met
   if (body.withheld().empty() && !HasForgottenName(in_use, parts))
     body.set_withheld(blobs.ok() ? WhyWorse(body, in_use) : std::string(blobs.status().message()));
   const RecordId follows = models.empty() ? "" : models[0].id;
-  RETURN_IF_ERROR(
-      Write(body, blobs.value_or(std::vector<std::string>()), unasked ? std::optional(follows) : std::nullopt));
+  RETURN_IF_ERROR(Write(body, blobs.value_or(std::vector<std::string>()), follows, unasked));
   Of(kind).sources = sources;
   return absl::OkStatus();
 }
 
 absl::Status Publisher::Write(v1::ModelBody body, const std::vector<std::string>& blobs,
-                              const std::optional<RecordId>& follows) {
+                              const std::optional<RecordId>& follows, bool unasked) {
   RETURN_IF_ERROR(node_.Transact([&](Transaction& transaction) {
     const std::vector<StoredModel> models = StoredModels(transaction, body.kind());
-    if (follows && (!transaction.store.Leads() || *follows != (models.empty() ? "" : models[0].id)))
+    if (follows && ((unasked && !transaction.store.Leads()) || *follows != (models.empty() ? "" : models[0].id)))
       return absl::AbortedError("another coordinator has taken over, or published first");
     const bool withheld = !body.withheld().empty();
     std::set<RecordId> old;

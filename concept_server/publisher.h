@@ -25,7 +25,7 @@ class Publisher {
   absl::StatusOr<v1::Model> RollBack(const v1::RollBackModelRequest& request);
 
   // Writes a model unless the latest is of these lessons and that method. It may be withheld.
-  absl::Status Update(v1::ModelKind kind, const std::string& method = "") { return Publish(kind, method, false); }
+  absl::Status Update(v1::ModelKind kind, const std::string& method = "");
 
   // Writes again, as its own, the lessons that robots have brought.
   absl::Status AdoptLessons();
@@ -36,9 +36,9 @@ class Publisher {
  private:
   absl::Status Publish(v1::ModelKind kind, const std::string& asked_method, bool unasked);
   bool IsMidLesson();
-  // With `follows`, only if this server leads and that is still the latest model.
+  // With `follows`, it is ABORTED unless that is still the latest model, and if `unasked`, unless this server leads.
   absl::Status Write(v1::ModelBody body, const std::vector<std::string>& blobs,
-                     const std::optional<RecordId>& follows = std::nullopt);
+                     const std::optional<RecordId>& follows = std::nullopt, bool unasked = false);
   absl::StatusOr<v1::Model> Latest(v1::ModelKind kind);
 
   Node& node_;

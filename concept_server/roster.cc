@@ -39,7 +39,7 @@ void Roster::Tell(const std::string& robot, const std::function<void(v1::Relayed
 void Roster::Hear(const v1::Relayed& message) {
   const std::lock_guard lock(mutex_);
   if (message.has_report()) Note(message.report(), message.caller_host(), nullptr);
-  if (message.has_stopped()) stops_.Set(message.robot(), message.stopped());
+  if (message.has_stopped()) stops_.Set(message.robot(), message.stopped()), ++stop_changes_;
   if (message.has_wants_frames()) NoteFramesWanted(message.robot());
   const auto run = runs_.find({message.robot(), message.run()});
   if (message.has_order() && run != runs_.end() && run->second.send) run->second.send(message.order());
@@ -135,19 +135,20 @@ std::string Roster::NoteFramesWanted(const std::string& robot) {
   return frame;
 }
 
-Stops Roster::stops() const {
+uint64_t Roster::stop_changes() const {
   const std::lock_guard lock(mutex_);
-  return stops_;
+  return stop_changes_;
 }
 
-void Roster::SetStops(Stops stops) {
+void Roster::SetStops(Stops stops, uint64_t changes) {
   const std::lock_guard lock(mutex_);
-  stops_ = std::move(stops);
+  if (changes == stop_changes_) stops_ = std::move(stops);
 }
 
 void Roster::ChangeStops(const std::string& robot, bool stopped) {
   const std::lock_guard lock(mutex_);
   stops_.Set(robot, stopped);
+  ++stop_changes_;
   Tell(robot, [&](v1::Relayed& message) { message.set_stopped(stopped); });
 }
 

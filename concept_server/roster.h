@@ -32,8 +32,9 @@ class Roster {
   // Has the robot send frames for a while, and returns its latest if that is fresh.
   std::string WantFrame(const std::string& robot);
 
-  Stops stops() const;
-  void SetStops(Stops stops);
+  uint64_t stop_changes() const;
+  // Does nothing unless `stop_changes` is still that.
+  void SetStops(Stops stops, uint64_t changes);
   void ChangeStops(const std::string& robot, bool stopped);
 
   // The latest run of each robot, and any other run of that name that is going at the same time.
@@ -65,6 +66,7 @@ class Roster {
   mutable std::mutex mutex_;
   std::map<Key, Run> runs_;
   Stops stops_;
+  uint64_t stop_changes_ = 0;
 };
 
 }  // namespace koalition

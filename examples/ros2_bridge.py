@@ -1,7 +1,6 @@
 #!/usr/bin/python3
 """A ROS 2 node that gives an agent its camera, and lends it its base. docs/ros.md tells how to run it."""
 
-import contextlib
 import math
 import signal
 import threading
@@ -12,9 +11,10 @@ from typing import Any
 import grpc
 import rclpy
 from channel import connect
-from geometry_msgs.msg import Twist
+from geometry_msgs.msg import Twist, TwistStamped
 from koalition.v1 import base_pb2, base_pb2_grpc, camera_pb2, camera_pb2_grpc, types_pb2
 from nav_msgs.msg import Odometry
+from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image, LaserScan
 
@@ -81,46 +81,69 @@ class Base:
     def __init__(self, node: Any, odometry: Latest) -> None:
         self.odometry = odometry
         self.scan = Latest(node, LaserScan, "scan")
-        self.laser = [node.declare_parameter(f"laser_{name}", 0.0).value for name in ("x", "y", "degrees")]
-        self.wheels = node.create_publisher(Twist, "cmd_vel", 1)
+        number = ParameterDescriptor(dynamic_typing=True)
+        self.laser = [node.declare_parameter(f"laser_{name}", 0, number).value for name in ("x", "y", "degrees")]
+        self.stamped = node.declare_parameter("stamped", False).value
+        self.clock = node.get_clock()
+        self.wheels = node.create_publisher(TwistStamped if self.stamped else Twist, "cmd_vel", 1)
         self.lock = threading.Lock()
-        self.until = math.inf
-        node.create_timer(0.02, self.guard)
+        self.until = -math.inf
+        self.closed = False
+        # Not a ROS timer, which would wait for images, and for /clock under simulated time.
+        self.guard = threading.Thread(target=self.watch)
+        self.guard.start()
 
     def Read(self, _request: Any, context: Any) -> Any:
         odometry, scan = self.odometry.within(ODOMETRY_SECONDS), self.scan.within(SCAN_SECONDS)
         if not odometry or not scan:
             context.abort(grpc.StatusCode.UNAVAILABLE, f"nothing fresh on the topic {'scan' if odometry else 'odom'}")
         reading = base_pb2.BaseReading(odometry=pose(odometry))
+        if not any(abs(meters) > 0 for meters in scan.ranges):
+            reading.hazard = "the scanner gives no readings"
         x, y, turn = self.laser
         nearest: dict[int, float] = {}  # In each five degrees.
         for i, meters in enumerate(scan.ranges):
-            if meters == -math.inf or scan.range_min <= meters <= scan.range_max:  # -inf is too near to measure.
+            if meters == -math.inf or 0 < meters <= scan.range_max:  # -inf is too near to measure.
                 degrees = round((turn + math.degrees(scan.angle_min + i * scan.angle_increment)) / 5) * 5 % 360
                 nearest[degrees] = min(max(meters, 0), nearest.get(degrees, math.inf))
         for degrees, meters in nearest.items():
             reading.echoes.add(sensor=types_pb2.Pose(x=x, y=y, heading_degrees=degrees), range_meters=meters)
         return reading
 
-    def Drive(self, request: Any, _context: Any) -> Any:
-        twist = Twist()
-        twist.linear.x, twist.angular.z = request.meters_per_second, request.radians_per_second
+    def Drive(self, request: Any, context: Any) -> Any:
         with self.lock:
-            self.until = time.monotonic() + min(request.valid_seconds, 0.5)
-            self.wheels.publish(twist)
+            if self.closed:
+                context.abort(grpc.StatusCode.UNAVAILABLE, "the bridge is stopping")
+            self.until = time.monotonic() + min(0.5, request.valid_seconds)
+            self.publish(request.meters_per_second, request.radians_per_second)
         return base_pb2.DriveBaseResponse()
 
-    def guard(self, leaving: bool = False) -> None:
+    def publish(self, forward: float, turn: float) -> None:
+        message = TwistStamped()
+        message.header.stamp = self.clock.now().to_msg()
+        message.twist.linear.x, message.twist.angular.z = forward, turn
+        self.wheels.publish(message if self.stamped else message.twist)
+
+    def watch(self) -> None:
+        """Sends zero for a quarter of a second once the speed has run out, in case one message is lost."""
+        while not self.closed or time.monotonic() < self.until + 0.25:
+            with self.lock:
+                if self.until <= time.monotonic() < self.until + 0.25:
+                    self.publish(0.0, 0.0)
+            time.sleep(0.02)
+
+    def close(self) -> None:
         with self.lock:
-            if leaving or time.monotonic() > self.until:
-                self.until = math.inf
-                self.wheels.publish(Twist())
+            self.until, self.closed = time.monotonic(), True
+        self.guard.join()
 
 
 def main() -> None:
     # ROS's own handlers would shut it down before the last stop could be published.
     rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    leaving = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+        signal.signal(number, lambda *_: leaving.set())
     node = rclpy.create_node("koalition_bridge")
     agent, certs, port = (
         node.declare_parameter(name, default).value
@@ -128,17 +151,18 @@ def main() -> None:
     )
     odometry = Latest(node, Odometry, "odom")
     Camera(node, connect(agent, certs), odometry)
-    base = Base(node, odometry)
     server = grpc.server(ThreadPoolExecutor(2), options=[("grpc.so_reuseport", 0)])
-    base_pb2_grpc.add_BaseServicer_to_server(base, server)
-    node.get_logger().info(f"lending the base at 127.0.0.1:{server.add_insecure_port(f'127.0.0.1:{port}')}")
-    server.start()
+    port = server.add_insecure_port(f"127.0.0.1:{port}")
+    base = Base(node, odometry)
     try:
-        with contextlib.suppress(KeyboardInterrupt):
-            rclpy.spin(node)
+        base_pb2_grpc.add_BaseServicer_to_server(base, server)
+        server.start()
+        node.get_logger().info(f"lending the base at 127.0.0.1:{port}")
+        while not leaving.is_set():
+            rclpy.spin_once(node, timeout_sec=0.05)
     finally:
-        server.stop(0).wait()
-        base.guard(leaving=True)
+        base.close()
+        server.stop(0)
 
 
 if __name__ == "__main__":

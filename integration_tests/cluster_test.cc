@@ -51,9 +51,9 @@ TEST_F(Cluster, AnyServerAnswersAndReachesAnyRobot) {
   EXPECT_TRUE(Eventually([&] { return Recognize(At(first->Address()), "one.jpg") == "mug"; }));
   Run(Arguments{"concepts", "forget", "mug"} + other);
   EXPECT_TRUE(Eventually([&] { return Recognize(At(first->Address()), "one.jpg").empty(); }));
-  // A stop needs no database, through the robot's own server.
+  // A stop that cannot be passed on is kept until it can.
   database_.Crash();
-  Start(Arguments{"robots", "stop"} + At(first->Address()))->Wait();
+  ExpectRefusal(Arguments{"robots", "stop"} + other, "not confirmed by ada");
   database_.Start();
   EXPECT_TRUE(Eventually([&] {
     return Run(Arguments{"robots", "list"} + other).find("stopped") != std::string::npos;

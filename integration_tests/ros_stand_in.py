@@ -30,10 +30,13 @@ class Node:
     def __init__(self) -> None:
         self.parameters = {"agent": sys.argv[1], "base_port": int(sys.argv[2])}
         self.subscribers: dict[str, Callable[[Any], None]] = {}
-        self.timers: list[Callable[[], None]] = []
+        self.steps = 0
+        self.image = view()
+        Path(sys.argv[3]).write_bytes(b"P6 320 240 255\n" + self.image.data)
+        self.pose = Bag(position=Bag(x=0.0, y=0.0), orientation=Bag(x=0, y=0, z=0, w=1))
         self.speed = 0.0
 
-    def declare_parameter(self, name: str, default: Any) -> Any:
+    def declare_parameter(self, name: str, default: Any, _descriptor: Any = None) -> Any:
         return Bag(value=self.parameters.get(name, default))
 
     def create_subscription(self, _kind: Any, topic: str, take: Callable[[Any], None], _qos: Any) -> None:
@@ -42,8 +45,8 @@ class Node:
     def create_publisher(self, _kind: Any, _topic: str, _qos: Any) -> Any:
         return Bag(publish=self.drive)
 
-    def create_timer(self, _seconds: float, tick: Callable[[], None]) -> None:
-        self.timers.append(tick)
+    def get_clock(self) -> Any:
+        return Bag(now=lambda: Bag(to_msg=time.time))
 
     def get_logger(self) -> Any:
         return Bag(info=lambda text: print(text, flush=True), warning=lambda _, **__: None)
@@ -53,27 +56,28 @@ class Node:
             self.speed = twist.linear.x
             print("speed", round(self.speed, 2), flush=True)
 
-    def spin(self) -> None:
-        image = view()
-        Path(sys.argv[3]).write_bytes(b"P6 320 240 255\n" + image.data)
-        pose = Bag(position=Bag(x=0.0, y=0.0), orientation=Bag(x=0, y=0, z=0, w=1))
-        scan = Bag(ranges=[3.0, math.nan, math.inf] * 240, range_min=0.1, range_max=8, angle_min=-math.pi)
-        scan.angle_increment = math.pi / 360
-        for step in range(10**9):
-            pose.position.x += self.speed * 0.02
-            self.subscribers["odom"](Bag(pose=Bag(pose=pose)))
-            if step % 5 == 0:
-                self.subscribers["scan"](scan)
-                self.subscribers["image"](image)
-            for tick in self.timers:
-                tick()
-            time.sleep(0.02)
+    def spin_once(self, timeout_sec: float) -> None:
+        self.pose.position.x += self.speed * 0.02
+        self.subscribers["odom"](Bag(pose=Bag(pose=self.pose)))
+        if self.steps % 5 == 0:
+            ranges = [3.0, math.nan, math.inf] * 240
+            self.subscribers["scan"](Bag(ranges=ranges, range_max=8, angle_min=-math.pi, angle_increment=math.pi / 360))
+            self.subscribers["image"](self.image)
+        self.steps += 1
+        time.sleep(min(0.02, timeout_sec))
+
+
+def stamped_twist() -> Any:
+    return Bag(header=Bag(), twist=Bag(linear=Bag(), angular=Bag()))
 
 
 MODULES: dict[str, Any] = {
-    "rclpy": Bag(init=lambda **_: None, create_node=lambda _: Node(), spin=Node.spin, SignalHandlerOptions=Bag(NO=0)),
+    "rclpy": Bag(
+        init=lambda **_: None, create_node=lambda _: Node(), spin_once=Node.spin_once, SignalHandlerOptions=Bag(NO=0)
+    ),
     "rclpy.qos": Bag(qos_profile_sensor_data=None),
-    "geometry_msgs.msg": Bag(Twist=lambda: Bag(linear=Bag(x=0.0), angular=Bag(z=0.0))),
+    "geometry_msgs.msg": Bag(Twist=None, TwistStamped=stamped_twist),
+    "rcl_interfaces.msg": Bag(ParameterDescriptor=Bag),
     "nav_msgs.msg": Bag(Odometry=None),
     "sensor_msgs.msg": Bag(Image=None, LaserScan=None),
 }

@@ -47,6 +47,7 @@ std::vector<Label> Perception::See(const Frame& frame, const WatchOptions& optio
   } else {
     outlook_.whereabouts = {frame.pose_frame, {{frame.pose[0], frame.pose[1]}, frame.pose[2]}};
   }
+  located_ |= !outlook_.whereabouts.frame.empty();
   const bool shown = viewfinder_.IsDue();
   Observer::Result result = observer_.Observe(frame);
   {
@@ -110,8 +111,7 @@ void Perception::Locate(const Frame& frame, const Observer::Seen& seen, cv::Size
 
 void Perception::Submit(std::vector<NewSighting> sightings, bool flush) {
   std::map<std::string, uint64_t> rejected = observer_.TakeRejections();
-  if (!outlook_.whereabouts.frame.empty())
-    sightings = gatherer_.Step(std::move(sightings), outlook_, node_.clock().Seconds(), flush, rejected);
+  if (located_) sightings = gatherer_.Step(std::move(sightings), outlook_, node_.clock().Seconds(), flush, rejected);
   for (NewSighting& sighting : sightings) {
     sighting.place = places_.place();
     landmarks_.Tie(sighting);

@@ -76,7 +76,8 @@ class Perception {
   Gatherer gatherer_;
   LandmarkWatch landmarks_{node_};
   Viewfinder viewfinder_{node_.clock()};
-  Outlook outlook_;  // At the latest frame.
+  bool located_ = false;  // Some frame has had a pose.
+  Outlook outlook_;       // At the latest frame.
   std::map<uint64_t, Guess> guesses_;
 
   mutable std::mutex mutex_;

@@ -51,7 +51,7 @@ int main(int argc, char** argv) {
   using namespace koalition;
   SetUpProcess();
   const std::map<std::string, void (*)(const Arguments&)> probes = {
-      {"library", MakeLibrary},  {"search", ProbeSearch}, {"nearest", ProbeNearest},
+      {"library", MakeLibrary},  {"search", ProbeSearch}, {"add", ProbeAdd},      {"nearest", ProbeNearest},
       {"latency", ProbeLatency}, {"swarm", ProbeSwarm},   {"replay", ProbeReplay}};
   if (argc < 2 || !probes.contains(argv[1])) return std::cerr << "scripts/benchmark runs this\n", 2;
   probes.at(argv[1])({argv + 2, argv + argc});

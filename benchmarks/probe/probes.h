@@ -18,6 +18,7 @@ using Figures = std::map<std::string, double>;
 
 void MakeLibrary(const Arguments& arguments);
 void ProbeSearch(const Arguments& arguments);
+void ProbeAdd(const Arguments& arguments);
 void ProbeNearest(const Arguments& arguments);
 void ProbeLatency(const Arguments& arguments);
 void ProbeSwarm(const Arguments& arguments);

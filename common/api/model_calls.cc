@@ -90,17 +90,24 @@ absl::StatusOr<v1::DrawPlaceGraphResponse> DrawPlaceGraph(Node& node, const v1::
   return response;
 }
 
+v1::Lesson DescribeLesson(const v1::LessonBody& body, int64_t wall_millis) {
+  v1::Lesson lesson;
+  lesson.set_id(body.lesson());
+  lesson.set_name(body.name());
+  lesson.set_teacher(body.teacher());
+  lesson.set_time(TimeText(wall_millis));
+  lesson.set_samples(body.samples());
+  return lesson;
+}
+
 v1::ListLessonsResponse DescribeLessons(const Node& node, const std::vector<LessonPart>& parts) {
   v1::ListLessonsResponse response;
   v1::Lesson* lesson = nullptr;
   for (const LessonPart& part : parts) {
     if (lesson == nullptr || lesson->id() != part.body.lesson() || lesson->name() != part.body.name())
-      lesson = response.add_lessons();
-    lesson->set_id(part.body.lesson());
-    lesson->set_name(part.body.name());
-    lesson->set_teacher(part.body.teacher());
-    lesson->set_time(TimeText(part.wall_millis));
-    lesson->set_samples(lesson->samples() + part.body.samples());
+      *(lesson = response.add_lessons()) = DescribeLesson(part.body, part.wall_millis);
+    else
+      lesson->set_samples(lesson->samples() + part.body.samples());
     if (!part.here && node.author().role == v1::COORDINATOR)
       lesson->set_missing(lesson->missing() + part.body.samples());
   }

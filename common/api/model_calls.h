@@ -20,6 +20,7 @@ absl::StatusOr<v1::ListModelsResponse> ListModels(Node& node, const v1::ListMode
 
 // `parts` are in LessonParts' order.
 v1::ListLessonsResponse DescribeLessons(const Node& node, const std::vector<LessonPart>& parts);
+v1::Lesson DescribeLesson(const v1::LessonBody& body, int64_t wall_millis);
 v1::Model DescribeModel(const StoredModel& model, bool in_use);
 
 // The mean over places of the percentage that is right. Nothing if there are no checks.

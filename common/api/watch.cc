@@ -15,7 +15,6 @@ constexpr size_t kBatch = 64;
 constexpr double kQuietSeconds = 15;
 
 void DescribeRecord(const Transaction& transaction, const Entry& entry, v1::Event& event) {
-  const std::string time = TimeText(entry.record.wall_millis());
   if (entry.record.kind() == v1::Record::MODEL) {
     const std::vector<StoredModel> models =
         StoredModels(transaction, Parsed<v1::ModelBody>(entry.record.body()).kind());
@@ -23,13 +22,7 @@ void DescribeRecord(const Transaction& transaction, const Entry& entry, v1::Even
       if (model.id == entry.id) *event.mutable_model() = DescribeModel(model, &model == InUse(models));
     }
   } else if (entry.record.kind() == v1::Record::LESSON) {
-    const auto body = Parsed<v1::LessonBody>(entry.record.body());
-    v1::Lesson& lesson = *event.mutable_lesson();
-    lesson.set_id(body.lesson());
-    lesson.set_name(body.name());
-    lesson.set_teacher(body.teacher());
-    lesson.set_time(time);
-    lesson.set_samples(body.samples());
+    *event.mutable_lesson() = DescribeLesson(Parsed<v1::LessonBody>(entry.record.body()), entry.record.wall_millis());
   } else {
     *event.mutable_visited() = DescribeVisit(VisitIn(entry));
   }

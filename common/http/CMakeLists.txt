@@ -1,4 +1,5 @@
-koalition_library(http SOURCES bounded_server.cc http_server.cc metrics.cc routes.cc
+koalition_library(http
+  SOURCES bounded_server.cc http_server.cc metrics.cc routes.cc
   USES api OpenSSL::SSL PkgConfig::HTTPLIB)
 target_compile_options(http PRIVATE -O1)
 

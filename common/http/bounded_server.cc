@@ -127,6 +127,7 @@ bool BoundedServer::process_and_close_socket(socket_t socket) {
   const auto count = [this, peer = PeerOf(socket)](int change) {
     const std::lock_guard lock(mutex_);
     const int now = connections_[peer] += change;
+    busy_ += change;
     if (now == 0) connections_.erase(peer);
     return now;
   };
@@ -138,14 +139,15 @@ bool BoundedServer::process_and_close_socket(socket_t socket) {
     connection.Allow(kMaxHeaderBytes, kPatienceSeconds);
     std::optional<uint64_t> body_bytes;
     bool closed = false;
-    open = process_request(connection, false, closed, [&](httplib::Request& request) {
+    const bool crowded = busy_ > kThreads / 2;  // Then nobody keeps a thread between requests.
+    open = process_request(connection, crowded, closed, [&](httplib::Request& request) {
       connection.Allow(kMaxApiMessageBytes + (size_t{1} << 20), kPatienceSeconds, true);
       if (!request.has_header("Transfer-Encoding")) body_bytes = request.get_header_value<uint64_t>("Content-Length");
       // The library would answer ranges of the JSON, and spend seconds on Brotli.
       request.ranges.clear();
       request.headers.erase("Accept-Encoding");
     });
-    open &= !closed;
+    open &= !closed && !crowded;
     if (body_bytes == connection.read_bytes()) continue;
     // The rest of a refused body is no request. Closing on it resets the connection, which may hide the reason.
     connection.Allow(4 << 20, kIdleSeconds);

@@ -23,6 +23,7 @@ class BoundedServer : public httplib::Server {
   bool process_and_close_socket(socket_t socket) override;
 
   std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> tls_{nullptr, SSL_CTX_free};
+  std::atomic<int> busy_ = 0;
   std::mutex mutex_;
   std::map<std::string, int> connections_;  // By address.
 };

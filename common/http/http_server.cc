@@ -29,7 +29,7 @@ std::string ErrorJson(const absl::Status& status) {
   google::protobuf::Struct json;
   auto& error = *(*json.mutable_fields())["error"].mutable_struct_value()->mutable_fields();
   error["status"].set_string_value(absl::StatusCodeToString(status.code()));
-  error["message"].set_string_value(Printable(status.message().substr(0, 2000)));
+  error["message"].set_string_value(MessageToSend(status));
   return ToJson(json).value_or("");
 }
 

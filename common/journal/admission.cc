@@ -33,9 +33,12 @@ absl::Status CheckRetirement(const Entry& entry) {
     RETURN_IF_ERROR(Require(OriginOf(range.first()) != entry.record.origin() || first + range.count() <= own,
                             "a retirement covers its own future"));
   }
-  return Require(
-      std::ranges::all_of(body.tallies(), [](const auto& tally) { return tally.sighting().size() == kRecordIdBytes; }),
-      "a retirement has a bad tally");
+  return Require(std::ranges::all_of(body.tallies(),
+                                     [](const auto& tally) {
+                                       return tally.sighting().size() == kRecordIdBytes &&
+                                              tally.counter().size() <= kRecordIdBytes;
+                                     }),
+                 "a retirement has a bad tally");
 }
 
 absl::Status CheckRevocation(const Entry& entry) {

@@ -138,8 +138,9 @@ absl::Status Journal::Take(const std::string& bytes, bool signed_here) {
 
 void Journal::Append(const Entry& entry, const std::string& bytes) {
   const std::string position = EncodeNumber(Head() + 1);
-  if (GetNumber(store_, keys::kEpoch + EncodeNumber(epoch_position_)) != epoch_) {
-    store_.Put(keys::kEpoch + position, EncodeNumber(epoch_));
+  if (const uint64_t epoch = epoch_ + 2 * store_.reconnections();
+      GetNumber(store_, keys::kEpoch + EncodeNumber(epoch_position_)) != epoch) {
+    store_.Put(keys::kEpoch + position, EncodeNumber(epoch));
     epoch_position_ = DecodeNumber(position);
   }
   store_.Put(keys::kHead, position);

@@ -88,6 +88,7 @@ class Journal {
   absl::Status Replay(Interpreter& interpreter);
 
   const std::string& id() const { return id_; }
+  const std::string& origin() const { return origin_; }
   const Author& author() const { return author_; }
   const Blobs& blobs() const { return blobs_; }
   const Origins& origins() const { return origins_; }

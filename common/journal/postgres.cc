@@ -8,8 +8,16 @@
 namespace koalition {
 
 absl::StatusOr<PostgresSession> PostgresSession::Open(const std::string& url) {
-  RETURN_IF_ERROR(Require(Own(PQconninfoParse(url.c_str(), nullptr), PQconninfoFree) != nullptr,
-                          "the database is not a URL such as postgresql://USER@HOST/NAME"));
+  // An @ or a / in a password puts the rest of it in another part, which an error would then quote.
+  const auto parts = Own(PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
+  bool sound = parts != nullptr;
+  for (const PQconninfoOption* part = parts.get(); sound && part->keyword != nullptr; ++part) {
+    const absl::string_view name = part->keyword;
+    sound = (name != "host" && name != "dbname") || !absl::StrContains(absl::NullSafeStringView(part->val), '@');
+  }
+  RETURN_IF_ERROR(Require(
+      sound,
+      "the database is not a URL such as postgresql://USER@HOST/NAME; in a password, write @ as %40 and / as %2F"));
   // The URL's own settings come later, and so win.
   const char* names[] = {"connect_timeout",
                          "tcp_user_timeout",

@@ -15,13 +15,13 @@ constexpr size_t kMaxWaiting = 10'000;
 
 }  // namespace
 
-PostgresBus::PostgresBus(std::string url, Handlers handlers)
-    : url_(std::move(url)), handlers_(std::move(handlers)), bell_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {}
+PostgresBus::PostgresBus(std::string url, Handler on_message)
+    : url_(std::move(url)), on_message_(std::move(on_message)), bell_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {}
 
-void PostgresBus::Send(std::string message, bool keep) {
+void PostgresBus::Send(std::string message) {
   const std::lock_guard lock(mutex_);
   if (outbox_.size() >= kMaxWaiting) outbox_.pop_front();
-  outbox_.emplace_back(std::move(message), keep);
+  outbox_.push_back(std::move(message));
   eventfd_write(bell_.get(), 1);
 }
 
@@ -29,7 +29,7 @@ double PostgresBus::Step() {
   if (Exchange().ok()) return 0;
   session_.reset();
   const std::lock_guard lock(mutex_);
-  std::erase_if(outbox_, [](const auto& entry) { return !entry.second; });
+  outbox_.clear();
   return 0.3;
 }
 
@@ -40,7 +40,6 @@ absl::Status PostgresBus::Exchange() {
     ASSIGN_OR_RETURN(session_, PostgresSession::Open(url_));
     RETURN_IF_ERROR(session_->RunScript("LISTEN koalition; SET synchronous_commit = off").status());
     partial_.clear();
-    handlers_.on_connect();
   }
   pollfd ready[] = {{bell_.get(), POLLIN}, {PQsocket(session_->get()), POLLIN}};
   poll(ready, 2, 500);
@@ -52,24 +51,19 @@ absl::Status PostgresBus::Exchange() {
   lock.unlock();
   std::string sql = "SELECT 1";  // Even with nothing to send, so that the session is never silent.
   int count = 0;
-  for (const auto& [message, keep] : batch) {
+  for (const std::string& message : batch) {
     const std::string text = absl::WebSafeBase64Escape(message) + '.';
     for (size_t at = 0; at < text.size(); at += kPieceBytes)
       absl::StrAppend(&sql, "; NOTIFY koalition, '", ++count, " ", text.substr(at, kPieceBytes), "'");
   }
-  if (const absl::Status sent = session_->RunScript(sql).status(); !sent.ok()) {
-    lock.lock();
-    outbox_.insert(outbox_.begin(), batch.begin(), batch.end());
-    return sent;
-  }
+  RETURN_IF_ERROR(session_->RunScript(sql).status());
 
   for (PGnotify* piece = nullptr; (piece = PQnotifies(session_->get())) != nullptr; PQfreemem(piece)) {
     if (piece->be_pid == PQbackendPID(session_->get())) continue;
     const std::string_view text = piece->extra;
     if (!(partial_ += text.substr(text.find(' ') + 1)).ends_with('.')) continue;
     partial_.pop_back();
-    if (std::string message; absl::WebSafeBase64Unescape(std::exchange(partial_, ""), &message))
-      handlers_.on_message(message);
+    if (std::string message; absl::WebSafeBase64Unescape(std::exchange(partial_, ""), &message)) on_message_(message);
   }
   return absl::OkStatus();
 }

@@ -15,25 +15,23 @@ namespace koalition {
 // One sender's messages come in order, and none is stored. Thread-safe.
 class PostgresBus {
  public:
-  struct Handlers {
-    std::function<void(const std::string&)> on_message;  // From the others only.
-    std::function<void()> on_connect;                    // Messages may have been missed.
-  };
+  using Handler = std::function<void(const std::string&)>;
 
-  PostgresBus(std::string url, Handlers handlers);
+  // `on_message` hears the others only.
+  PostgresBus(std::string url, Handler on_message);
 
-  // It never blocks. Without `keep`, the message is dropped if the database is out of reach.
-  void Send(std::string message, bool keep);
+  // It never blocks. While the database is out of reach, messages are lost.
+  void Send(std::string message);
 
  private:
   double Step();
   absl::Status Exchange();
 
   const std::string url_;
-  const Handlers handlers_;
+  const Handler on_message_;
   const Descriptor bell_;  // Ends the wait for messages, when there is one to send.
   std::mutex mutex_;
-  std::deque<std::pair<std::string, bool>> outbox_;
+  std::deque<std::string> outbox_;
   std::optional<PostgresSession> session_;
   std::string partial_;
   Worker worker_{[this] { return Step(); }};

@@ -13,11 +13,10 @@ namespace {
 
 // Advisory locks are (7421, 1) for writing and (7421, 2) for leading. Each statement of a writer sees the latest
 // commit.
-constexpr char kBeginWriting[] =
-    "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(7421, 1); SELECT commits, format FROM "
-    "koalition_state";
-constexpr char kBeginReading[] =
-    "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT commits, format FROM koalition_state";
+constexpr char kBeginWriting[] = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(7421, 1);";
+constexpr char kBeginReading[] = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;";
+constexpr char kTakeTime[] = "SET LOCAL idle_in_transaction_session_timeout = '10min';";  // For one who holds no lock.
+constexpr char kState[] = "SELECT commits, format FROM koalition_state";
 
 constexpr size_t kMaxCachedRows = 20'000;
 constexpr size_t kMaxCachedBytes = 2048;  // Of one row.
@@ -26,13 +25,21 @@ class PostgresStore : public Store {
  public:
   PostgresStore(std::string url, PostgresSession session) : url_(std::move(url)), session_(std::move(session)) {}
 
-  absl::Status Transact(const std::function<absl::Status()>& work) override { return Within(kBeginWriting, work); }
-  absl::Status Read(const std::function<absl::Status()>& work) override { return Within(kBeginReading, work); }
+  absl::Status Transact(const std::function<absl::Status()>& work) override {
+    return Within(absl::StrCat(kBeginWriting, kState), work);
+  }
+  absl::Status Read(const std::function<absl::Status()>& work) override {
+    return Within(absl::StrCat(kBeginReading, leads_ ? "" : kTakeTime, kState), work);
+  }
+  uint64_t reconnections() const override { return reconnections_; }
   bool ChangedElsewhere() const override { return changed_elsewhere_; }
 
   // The lock belongs to the session that writes, so a leader that has lost one has lost the other.
   bool Leads() override {
-    if (!leads_) leads_ = !Run("SELECT 1 WHERE pg_try_advisory_lock(7421, 2)").empty();
+    if (!leads_)
+      leads_ = !Run("SELECT set_config('idle_in_transaction_session_timeout', '4s', true) WHERE "
+                    "pg_try_advisory_lock(7421, 2)")
+                    .empty();
     return leads_ && error_.ok();
   }
 
@@ -102,11 +109,12 @@ class PostgresStore : public Store {
     if (value.value_or("").size() <= kMaxCachedBytes) cache_.emplace(key, value);
   }
 
-  absl::Status Begin(const char* begin) {
+  absl::Status Begin(const std::string& begin) {
     RETURN_IF_ERROR(fatal_);
     absl::StatusOr<std::vector<Row>> state = session_.RunScript(begin);
     if (!state.ok()) {
       leads_ = false;
+      ++reconnections_;
       ASSIGN_OR_RETURN(session_, PostgresSession::Open(url_));
       state = session_.RunScript(begin);
     }
@@ -124,7 +132,7 @@ class PostgresStore : public Store {
     return absl::OkStatus();
   }
 
-  absl::Status Within(const char* begin, const std::function<absl::Status()>& work) {
+  absl::Status Within(const std::string& begin, const std::function<absl::Status()>& work) {
     error_ = Begin(begin);
     dirty_ = false;
     const absl::Status done = error_.ok() ? work() : error_;
@@ -142,6 +150,7 @@ class PostgresStore : public Store {
   absl::Status error_;  // Of the open transaction.
   absl::Status fatal_;
   int64_t commits_ = -1;
+  uint64_t reconnections_ = 0;
   bool changed_elsewhere_ = false;
   bool dirty_ = false;
   bool leads_ = false;

@@ -71,17 +71,16 @@ TEST_F(Shared, GoesOnAfterACrashButNotAfterLostCommits) {
 TEST_F(Shared, TheBusCarriesLongMessagesInOrderToTheOthers) {
   std::mutex mutex;
   std::vector<std::string> heard;
-  std::atomic<int> connected = 0;
-  const PostgresBus::Handlers handlers{[&](const std::string& message) {
-                                         const std::lock_guard lock(mutex);
-                                         heard.push_back(message);
-                                       },
-                                       [&] { ++connected; }};
-  PostgresBus first(server_.url(), handlers);
-  const PostgresBus second(server_.url(), handlers);
-  ASSERT_TRUE(WaitUntil([&] { return connected == 2; }, 120));
+  std::atomic<bool> connected = false;
+  const auto hear = [&](const std::string& message) {
+    const std::lock_guard lock(mutex);
+    message == "hello" ? void(connected = true) : heard.push_back(message);
+  };
+  PostgresBus first(server_.url(), hear);
+  const PostgresBus second(server_.url(), hear);
+  ASSERT_TRUE(WaitUntil([&] { return first.Send("hello"), connected.load(); }, 120));
   const std::vector<std::string> sent = {"a", "a", std::string(40'000, '\''), SeededRandom(1).Bytes(9000)};
-  for (const std::string& message : sent) first.Send(message, true);
+  for (const std::string& message : sent) first.Send(message);
   EXPECT_TRUE(WaitUntil(
       [&] {
         const std::lock_guard lock(mutex);
@@ -91,8 +90,11 @@ TEST_F(Shared, TheBusCarriesLongMessagesInOrderToTheOthers) {
 }
 
 TEST(PostgresUrl, AnErrorDoesNotQuoteThePassword) {
-  EXPECT_THAT(OpenPostgresStore("postgresql://me:secret@[/x", true).status().ToString(),
-              testing::AllOf(testing::HasSubstr("not a URL"), testing::Not(testing::HasSubstr("secret"))));
+  for (const char* url : {"postgresql://me:secret@[/x", "postgresql://me:a@secret@localhost/x",
+                          "postgresql://localhost:secret/a@localhost/x"}) {
+    EXPECT_THAT(OpenPostgresStore(url, true).status().ToString(),
+                testing::AllOf(testing::HasSubstr("not a URL"), testing::Not(testing::HasSubstr("secret"))));
+  }
 }
 
 }  // namespace

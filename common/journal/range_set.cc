@@ -41,4 +41,12 @@ void AddRanges(const std::set<RecordId>& ids, v1::RetirementBody& retirement) {
   }
 }
 
+std::vector<v1::RetirementBody::Tally> TalliesOf(const RecordId& id, const v1::RetirementBody& retirement) {
+  std::vector<v1::RetirementBody::Tally> tallies(retirement.tallies().begin(), retirement.tallies().end());
+  for (v1::RetirementBody::Tally& tally : tallies) {
+    if (tally.counter().empty()) tally.set_counter(id);
+  }
+  return tallies;
+}
+
 }  // namespace koalition

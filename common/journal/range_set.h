@@ -24,4 +24,7 @@ class RangeSet {
 // Lists `ids` in `retirement` as ranges.
 void AddRanges(const std::set<RecordId>& ids, v1::RetirementBody& retirement);
 
+// A retirement's tallies, each with its counter filled in.
+std::vector<v1::RetirementBody::Tally> TalliesOf(const RecordId& id, const v1::RetirementBody& retirement);
+
 }  // namespace koalition

@@ -36,6 +36,9 @@ class Store {
   // For a store that several processes share: whether another may have written since the previous transaction.
   virtual bool ChangedElsewhere() const { return false; }
 
+  // Rises whenever the store may have lost other processes' commits unseen.
+  virtual uint64_t reconnections() const { return 0; }
+
   // Whether this process is the one that leads, which it becomes if none does. If so, the open transaction commits
   // before any other can lead, or not at all.
   virtual bool Leads() { return true; }

@@ -26,17 +26,14 @@ void Knowledge::Add(const Entry& entry) {
   if (entry.record.kind() == v1::Record::SIGHTING) AddSighting(entry);
   if (entry.record.kind() == v1::Record::VERDICT) AddVerdict(entry);
   if (entry.record.kind() == v1::Record::EDIT) AddEdit(entry);
-  if (entry.record.kind() == v1::Record::RETIREMENT) CountRetirement(entry, true);
-  changes_.revocation |= entry.record.kind() == v1::Record::REVOCATION;
+  if (entry.record.kind() == v1::Record::RETIREMENT) AddRetirement(entry);
+  changes_.access |= entry.record.kind() == v1::Record::REVOCATION;
 }
 
-// A tally is the sum over the retirements that stand, so one that sums up others may take their place.
-void Knowledge::CountRetirement(const Entry& entry, bool present) {
-  tables_.SetOfKind(v1::Record::RETIREMENT, entry.id, present);
-  const auto body = Parsed<v1::RetirementBody>(entry.record.body());
-  for (const auto& tally : body.tallies()) {
-    if (!retired_.Contains(tally.sighting()))
-      tables_.AddToTally(tally.sighting(), (present ? 1 : -1) * int64_t{tally.count()});
+void Knowledge::AddRetirement(const Entry& entry) {
+  tables_.SetOfKind(v1::Record::RETIREMENT, entry.id, true);
+  for (const auto& tally : TalliesOf(entry.id, Parsed<v1::RetirementBody>(entry.record.body()))) {
+    if (!retired_.Contains(tally.sighting())) tables_.RaiseTally(tally.sighting(), tally.counter(), tally.count());
   }
 }
 
@@ -123,7 +120,7 @@ void Knowledge::Remove(const Entry& entry) {
   IndexByKind(entry, false);
   tables_.SetWaiting(Queue::kLitter, entry.id, false);
   if (entry.record.kind() == v1::Record::SIGHTING) RemoveSighting(entry.id);
-  if (entry.record.kind() == v1::Record::RETIREMENT) CountRetirement(entry, false);
+  if (entry.record.kind() == v1::Record::RETIREMENT) tables_.SetOfKind(v1::Record::RETIREMENT, entry.id, false);
   if (entry.record.kind() == v1::Record::EDIT) tables_.DeleteEdit(entry.id);
   if (entry.record.kind() == v1::Record::VERDICT) {
     tables_.DeleteVerdict(entry.record.key(), entry.Rank());

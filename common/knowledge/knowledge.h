@@ -12,8 +12,8 @@ class Knowledge : public Interpreter {
   // What a transaction did, for whatever keeps a copy in memory.
   struct Changes {
     bool any = false;
-    bool teaching = false;  // A lesson or a model.
-    bool revocation = false;
+    bool teaching = false;        // A lesson or a model.
+    bool access = false;          // A revocation or a token.
     std::set<RecordId> concepts;  // By root; some may be gone.
     std::set<RecordId> removed_sightings;
     std::set<RecordId> judged;
@@ -31,12 +31,14 @@ class Knowledge : public Interpreter {
   // An agent's own judgement, which stands until a coordinator's comes.
   void AddProvisionalVerdict(const RecordId& sighting, const v1::VerdictBody& body);
 
+  void NoteTokenChange() { changes_.any = changes_.access = true; }
+
   // Brings the concepts up to date with the calls above. Node does so before each commit.
   void Settle();
   Changes TakeChanges();
 
  private:
-  void CountRetirement(const Entry& entry, bool present);
+  void AddRetirement(const Entry& entry);
   // Returns whether it is a lesson, a model or a visit.
   bool IndexByKind(const Entry& entry, bool present);
   void AddSighting(const Entry& entry);

@@ -14,7 +14,9 @@ constexpr char kSetting[] = "S";
 constexpr char kRoleKey[] = "Nrole";
 constexpr char kTablesKey[] = "Ntables";
 constexpr char kReleaseKey[] = "Nrelease";
-constexpr char kNewsKey[] = "Nnews";  // Rises with each change to lessons, models or revocations.
+constexpr char kNewsKey[] = "Nnews";        // Rises with each change to lessons, models, revocations or tokens.
+constexpr char kBacklogKey[] = "Nbacklog";  // Rises while a neighbour's backlog is being taken in.
+constexpr char kToken[] = "Stoken ";
 
 // Fills in what the options leave open from the store, and refuses what contradicts it.
 absl::Status Reconcile(Store& store, NodeOptions& options) {
@@ -111,6 +113,20 @@ absl::StatusOr<std::set<RecordId>> Node::RootsChangedElsewhere() {
   return roots;
 }
 
+void Node::TellOfBacklogs() {
+  const auto live = [&](const auto& entry) { return clock().Seconds() < entry.second.until_seconds; };
+  if (author().role != v1::COORDINATOR || std::ranges::none_of(sync_.backlogs, live)) return;
+  store_->Put(kBacklogKey, EncodeNumber(seen_backlog_.emplace(GetNumber(*store_, kBacklogKey) + 1)));
+}
+
+void Node::HearOfBacklogs() {
+  const uint64_t count = GetNumber(*store_, kBacklogKey);
+  if (std::exchange(seen_backlog_, count).value_or(count) >= count) return;
+  const double now = clock().Seconds();
+  if (now > sync_.elsewhere_until_seconds) sync_.elsewhere_since_seconds = now;
+  sync_.elsewhere_until_seconds = now + 2;
+}
+
 absl::Status Node::Commit(Begin begin, const std::function<absl::Status(Transaction&)>& work, bool& changed) {
   const std::lock_guard lock(mutex_);
   Knowledge::Changes changes;
@@ -118,9 +134,10 @@ absl::Status Node::Commit(Begin begin, const std::function<absl::Status(Transact
   absl::Status done;
   std::string event = seen_event_;
   std::optional<uint64_t> news = seen_news_;
-  std::set<std::string> revoked;
+  Access access;
   const absl::Status status = (*store_.*begin)([&] {
     behind_ |= store_->ChangedElsewhere();
+    if (behind_) HearOfBacklogs();
     Transaction transaction{journal_, tables_, knowledge_, sync_, events_, *store_};
     done = work(transaction);
     if (done.ok()) knowledge_.Settle();
@@ -133,8 +150,12 @@ absl::Status Node::Commit(Begin begin, const std::function<absl::Status(Transact
     update = index_.Prepare(tables_, roots);
     event = events_.Head();
     news = GetNumber(*store_, kNewsKey);
-    if (changes.teaching || changes.revocation) store_->Put(kNewsKey, EncodeNumber(++*news));
-    if (news != seen_news_) revoked = journal_.origins().RevokedSerials();
+    if (changes.teaching || changes.access) store_->Put(kNewsKey, EncodeNumber(++*news));
+    if (news != seen_news_) {
+      access.revoked = journal_.origins().RevokedSerials();
+      for (const Store::Row& row : store_->Scan(kToken)) access.tokens[row.key] = row.value;
+    }
+    if (changes.any) TellOfBacklogs();
     unscrubbed_ = store_->Has(keys::kUnscrubbed);
     return absl::OkStatus();
   });
@@ -147,12 +168,17 @@ absl::Status Node::Commit(Begin begin, const std::function<absl::Status(Transact
   RETURN_IF_ERROR(status);
   changed = std::exchange(behind_, false) || changes.any;
   seen_event_ = event;
-  if (std::exchange(seen_news_, news) != news) ++teaching_version_, revoked_ = std::move(revoked);
+  if (std::exchange(seen_news_, news) != news) ++teaching_version_, access_ = std::move(access);
   if (changed && !std::exchange(storage_fault_, "").empty()) Log(LogLevel::kInfo, "storing works again");
   telling.unlock();
   index_.Apply(update, changes.removed_sightings);
   if (unscrubbed_ && store_->Scrub().ok()) {
-    unscrubbed_ = !store_->Transact([this] { return store_->Delete(keys::kUnscrubbed), absl::OkStatus(); }).ok();
+    unscrubbed_ = !store_
+                       ->Transact([this] {
+                         behind_ |= store_->ChangedElsewhere();
+                         return store_->Delete(keys::kUnscrubbed), absl::OkStatus();
+                       })
+                       .ok();
   }
   return absl::OkStatus();
 }
@@ -171,6 +197,11 @@ absl::Status Node::Transact(const std::function<absl::Status(Journal&, SyncState
   return Transact([&](Transaction& transaction) { return work(transaction.journal, transaction.sync); });
 }
 
+void Node::ChangeState(const std::function<void(SyncState&)>& work) {
+  const std::lock_guard lock(mutex_);
+  work(sync_);
+}
+
 std::shared_ptr<void> Node::Subscribe(std::function<void()> listener) {
   const std::lock_guard lock(listeners_mutex_);
   const auto place = listeners_.insert(listeners_.end(), std::move(listener));
@@ -187,12 +218,31 @@ std::string Node::Setting(const std::string& name, const std::string& if_unreada
 }
 
 absl::Status Node::SetSetting(const std::string& name, const std::string& value) {
-  return Transact([&](Transaction&) { return store_->Put(kSetting + name, value), absl::OkStatus(); });
+  return ChangeSetting(name, [&](const std::string&) { return value; });
+}
+
+absl::Status Node::ChangeSetting(const std::string& name,
+                                 const std::function<std::string(const std::string&)>& change) {
+  return Transact([&](Transaction&) {
+    return store_->Put(kSetting + name, change(store_->Get(kSetting + name).value_or(""))), absl::OkStatus();
+  });
+}
+
+std::string Node::Token(const std::string& key) const {
+  const std::lock_guard lock(told_mutex_);
+  return access_.tokens.contains(key) ? access_.tokens.at(key) : "";
+}
+
+absl::Status Node::SetToken(const std::string& key, const std::string& value) {
+  return Transact([&](Transaction&) {
+    value.empty() ? store_->Delete(kToken + key) : store_->Put(kToken + key, value);
+    return knowledge_.NoteTokenChange(), absl::OkStatus();
+  });
 }
 
 bool Node::IsRevoked(const std::string& serial) const {
   const std::lock_guard lock(told_mutex_);
-  return revoked_.contains(serial);
+  return access_.revoked.contains(serial);
 }
 
 std::string Node::storage_fault() const {

@@ -42,6 +42,7 @@ class Node : public Replica {
   // Runs `work` alone, and commits unless it fails. It must not use a Library, which may need a transaction too.
   absl::Status Transact(const std::function<absl::Status(Transaction&)>& work) { return Run(&Store::Transact, work); }
   absl::Status Transact(const std::function<absl::Status(Journal&, SyncState&)>& work) override;
+  void ChangeState(const std::function<void(SyncState&)>& work) override;
 
   // Transact, for work that writes nothing, and returns a value or an absl::StatusOr of one.
   template <typename Work>
@@ -66,6 +67,7 @@ class Node : public Replica {
   // A small value of this node's own, which is no record. Setting it to what it is writes nothing.
   std::string Setting(const std::string& name, const std::string& if_unreadable = "");
   absl::Status SetSetting(const std::string& name, const std::string& value);
+  absl::Status ChangeSetting(const std::string& name, const std::function<std::string(const std::string&)>& change);
 
   // Whether this server judges and trains; see Store::Leads. It also takes in what other servers have written, so call
   // it often if there are any.
@@ -73,8 +75,11 @@ class Node : public Replica {
     return Read([](Transaction& transaction) { return transaction.store.Leads(); });
   }
 
-  // It never waits for the store, so that a stop need not.
+  // These two never wait for the store, so that a stop need not.
   bool IsRevoked(const std::string& serial) const;
+  std::string Token(const std::string& key) const;
+  // An empty value removes it.
+  absl::Status SetToken(const std::string& key, const std::string& value);
 
   size_t subscribers() const { return subscribers_; }
 
@@ -99,6 +104,8 @@ class Node : public Replica {
   absl::Status Run(Begin begin, const std::function<absl::Status(Transaction&)>& work);
   absl::Status Commit(Begin begin, const std::function<absl::Status(Transaction&)>& work, bool& changed);
   absl::StatusOr<std::set<RecordId>> RootsChangedElsewhere();
+  void HearOfBacklogs();
+  void TellOfBacklogs();
 
   const NodeOptions options_;
   const std::unique_ptr<Classifier> classifier_;
@@ -116,13 +123,17 @@ class Node : public Replica {
   std::string seen_event_;
   std::optional<uint64_t> seen_news_;
   bool behind_ = true;
+  std::optional<uint64_t> seen_backlog_;
 
   std::atomic<uint64_t> teaching_version_ = 1;
   ModelShelf models_{*this};
 
   mutable std::mutex told_mutex_;
   std::string storage_fault_;
-  std::set<std::string> revoked_;
+  struct Access {
+    std::set<std::string> revoked;
+    std::map<std::string, std::string> tokens;
+  } access_;
 
   std::atomic<size_t> subscribers_ = 0;
   std::mutex listeners_mutex_;

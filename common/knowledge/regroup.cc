@@ -37,6 +37,7 @@ class Neighbourhood {
                       [](const Member& member) { return member.verdict ? member.verdict->rank : member.id; });
     std::ranges::sort(edits, std::greater(), &StoredEdit::rank);
     for (int i = 0; i < members.size(); ++i) {
+      if (members[i].row.body().repeats_size() > 0) repeated_[members[i].id] = members[i].row.body().repeats(0);
       if (members[i].verdict && members[i].row.body().repeats().empty()) judged_[members[i].id] = i;
     }
   }
@@ -49,8 +50,7 @@ class Neighbourhood {
 
   // The same, except that a repeat stands for the sighting whose views it matched.
   std::optional<int> FindViews(const RecordId& id) const {
-    const auto member = std::ranges::find(members, id, &Member::id);
-    return Find(member != members.end() && member->row.body().repeats_size() > 0 ? member->row.body().repeats(0) : id);
+    return Find(repeated_.contains(id) ? repeated_.at(id) : id);
   }
 
   // Strongest first: edits, newest first; then what was seen in one frame; then verdicts, oldest first.
@@ -88,6 +88,7 @@ class Neighbourhood {
 
  private:
   std::map<RecordId, int> judged_;
+  std::map<RecordId, RecordId> repeated_;
 };
 
 // Most of what a settled team writes is repeats that can join or part nothing else. This puts each of those in its

@@ -19,7 +19,7 @@ constexpr char kEdit[] = "De";      // Id: a decision.
 constexpr char kLink[] = "Dl";      // Two ids: nothing.
 constexpr char kConcept[] = "Dc";   // The root's ShortId, the root: ConceptRow.
 constexpr char kNamed[] = "Dm";     // A hash of a name, the root's ShortId, the root: nothing.
-constexpr char kTally[] = "Dt";     // Sighting id: a number.
+constexpr char kTally[] = "Dt";     // Sighting id, counter: a number.
 constexpr char kFeatures[] = "Df";  // Sighting id: FeaturesRow.
 constexpr char kSummary[] = "Dg";   // Sighting id: what stays in memory of its views.
 constexpr char kChecksum[] = "Dh";  // Sighting id: a hash of those two.
@@ -93,9 +93,9 @@ void Tables::PutSighting(const RecordId& id, const v1::SightingRow& row) {
 
 void Tables::DeleteSighting(const RecordId& id) {
   if (const auto row = Sighting(id)) store_.Delete(KeyPrefix(row->robot(), row->key()) + id);
-  for (const char* prefix : {kSighting, kProvisional, kTally, kFeatures, kSummary, kChecksum})
-    store_.Delete(prefix + id);
+  for (const char* prefix : {kSighting, kProvisional, kFeatures, kSummary, kChecksum}) store_.Delete(prefix + id);
   store_.Delete(kShortId + ShortId(id) + id);
+  store_.DeleteAll(kTally + id);
   SetWaiting(Queue::kBeside, id, false);
 }
 
@@ -222,10 +222,15 @@ RecordId Tables::RootOf(const RecordId& sighting) const {
   return Sighting(sighting).value_or(v1::SightingRow()).root();
 }
 
-uint64_t Tables::Tally(const RecordId& sighting) const { return GetNumber(store_, kTally + sighting); }
+uint64_t Tables::Tally(const RecordId& sighting, const std::string& counter) const {
+  if (!counter.empty()) return GetNumber(store_, kTally + sighting + counter);
+  uint64_t sum = 0;
+  for (const Store::Row& row : store_.Scan(kTally + sighting)) sum += DecodeNumber(row.value);
+  return sum;
+}
 
-void Tables::AddToTally(const RecordId& sighting, int64_t count) {
-  store_.Put(kTally + sighting, EncodeNumber(Tally(sighting) + count));
+void Tables::RaiseTally(const RecordId& sighting, const std::string& counter, uint64_t count) {
+  store_.Put(kTally + sighting + counter, EncodeNumber(std::max(Tally(sighting, counter), count)));
 }
 
 std::string Tables::Features(const RecordId& sighting) const { return store_.Get(kFeatures + sighting).value_or(""); }

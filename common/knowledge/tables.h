@@ -90,8 +90,9 @@ class Tables {
   // The root of the concept that holds the sighting, or empty.
   RecordId RootOf(const RecordId& sighting) const;
 
-  uint64_t Tally(const RecordId& sighting) const;
-  void AddToTally(const RecordId& sighting, int64_t count);
+  // Of one counter, or else of all.
+  uint64_t Tally(const RecordId& sighting, const std::string& counter = "") const;
+  void RaiseTally(const RecordId& sighting, const std::string& counter, uint64_t count);
 
   // As view_codec.h packs them.
   std::string Features(const RecordId& sighting) const;

@@ -121,8 +121,10 @@ std::shared_ptr<grpc::Channel> Listener::InProcessChannel() {
 }
 
 // The message travels in a header, and gRPC limits those to 8 kB after escaping.
+std::string MessageToSend(const absl::Status& status) { return Printable(status.message().substr(0, 2000)); }
+
 grpc::Status ToGrpc(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()), Printable(status.message().substr(0, 2000))};
+  return {static_cast<grpc::StatusCode>(status.code()), MessageToSend(status)};
 }
 
 absl::Status FromGrpc(const grpc::Status& status) {

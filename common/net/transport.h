@@ -52,6 +52,7 @@ class Listener {
   std::unique_ptr<grpc::Server> server_;
 };
 
+std::string MessageToSend(const absl::Status& status);
 grpc::Status ToGrpc(const absl::Status& status);
 absl::Status FromGrpc(const grpc::Status& status);
 

@@ -1,6 +1,6 @@
 koalition_library(places
   SOURCES behaviour_method.cc dense_sift.cc evaluation.cc fisher.cc fused_method.cc labelled.cc methods.cc narf.cc
-    object_graph.cc online_svm.cc phog_method.cc place_cues.cc place_model.cc ridge.cc room_table.cc
+          object_graph.cc online_svm.cc phog_method.cc place_cues.cc place_model.cc ridge.cc room_table.cc
   USES vision Eigen3::Eigen ${CSV_LIBRARY})
 set_source_files_properties(dense_sift.cc fisher.cc online_svm.cc
   PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")

@@ -6,7 +6,6 @@ namespace koalition {
 namespace {
 
 constexpr double kQuietSeconds = 20;
-constexpr double kBacklogSeconds = 120;
 constexpr size_t kMaxBacklog = 100'000;
 
 }  // namespace

@@ -14,6 +14,7 @@ void Claims::ReleaseAll(uint64_t link) {
 }
 
 bool SyncState::MayHaveVerdictComing(const RecordId& id, double now) const {
+  if (now < std::min(elsewhere_until_seconds, elsewhere_since_seconds + kBacklogSeconds)) return true;
   return std::ranges::any_of(backlogs, [&](const auto& entry) {
     const auto held = entry.second.deadlines.find(id);
     return held != entry.second.deadlines.end() && now < std::min(held->second, entry.second.until_seconds);

@@ -13,6 +13,7 @@ inline constexpr uint32_t kProtocolVersion = 1;
 inline constexpr size_t kMaxOfferIds = 64;
 inline constexpr size_t kMaxOfferBytes = 192 << 10;
 inline constexpr size_t kPieceBytes = 16 << 10;
+inline constexpr double kBacklogSeconds = 120;  // No sighting waits longer than this for its verdict to turn up.
 
 // Lets a node's links agree on who fetches what. A claim that its link does not renew lapses, and no link waits for one
 // for ever, so that a stuck neighbour delays no other.
@@ -54,6 +55,9 @@ struct SyncState {
   uint64_t next_link = 1;
   std::map<uint64_t, Link> links;
   std::map<std::string, Backlog> backlogs;  // By the neighbour's journal id.
+  // While another server that shares the store is taking in a backlog, any sighting's verdict may be in it.
+  double elsewhere_since_seconds = 0;
+  double elsewhere_until_seconds = 0;
   Claims record_claims;
   Claims blob_claims;
   std::map<std::string, std::string> partial_blobs;  // By hash. They outlive a link, so that a transfer resumes.
@@ -67,6 +71,9 @@ class Replica {
 
   // Runs `work` in a transaction, with no other running. Changes to the SyncState stay even if it fails.
   virtual absl::Status Transact(const std::function<absl::Status(Journal&, SyncState&)>& work) = 0;
+
+  // The same for work that needs no store, which may be out of reach.
+  virtual void ChangeState(const std::function<void(SyncState&)>& work) = 0;
 
   virtual const Clock& clock() const = 0;
   virtual const std::string& profile_name() const = 0;

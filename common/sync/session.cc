@@ -15,16 +15,13 @@ absl::Status CheckIds(const google::protobuf::RepeatedPtrField<std::string>& ids
 }  // namespace
 
 Session::~Session() {
-  replica_
-      .Transact([this](Journal&, SyncState& state) {
-        state.links.erase(link_);
-        state.record_claims.ReleaseAll(link_);
-        state.blob_claims.ReleaseAll(link_);
-        const double now = replica_.clock().Seconds();
-        std::erase_if(state.backlogs, [now](const auto& entry) { return entry.second.until_seconds < now; });
-        return absl::OkStatus();
-      })
-      .IgnoreError();
+  replica_.ChangeState([this](SyncState& state) {
+    state.links.erase(link_);
+    state.record_claims.ReleaseAll(link_);
+    state.blob_claims.ReleaseAll(link_);
+    const double now = replica_.clock().Seconds();
+    std::erase_if(state.backlogs, [now](const auto& entry) { return entry.second.until_seconds < now; });
+  });
 }
 
 absl::Status Session::Step(const v1::SyncMessage* message) {

@@ -5,11 +5,19 @@ import { act, button, call, counted, make, once, picture, table, time, words } f
 const PAGE = 48;
 const pictures = new Map();
 
+// Three are fetched at a time, which leaves the browser a connection for a stop.
+const lanes = [Promise.resolve(), Promise.resolve(), Promise.resolve()];
+function inTurn(work) {
+  const result = lanes.shift().then(work);
+  lanes.push(result.catch(() => {}));
+  return result;
+}
+
 // An image that fills itself in, from one field of a call's answer.
 function lazy(path, query, field, properties) {
   const image = make("img", properties);
   if (pictures.size > 2000) pictures.clear();
-  if (!pictures.has(path)) pictures.set(path, call("GET", path, query).then((answer) => answer[field]));
+  if (!pictures.has(path)) pictures.set(path, inTurn(() => call("GET", path, query)).then((answer) => answer[field]));
   pictures.get(path).then((jpeg) => (image.src = `data:image/jpeg;base64,${jpeg}`), () => pictures.delete(path));
   return image;
 }

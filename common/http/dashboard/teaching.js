@@ -2,6 +2,11 @@
 
 import { act, button, call, counted, make, notify, table, time } from "./shared.js";
 
+async function allLessons(kind, page_token = "") {
+  const page = await call("GET", "lessons", { kind, page_size: 1000, page_token });
+  return [...page.lessons, ...(page.next_page_token ? await allLessons(kind, page.next_page_token) : [])];
+}
+
 // The page of one kind's lessons. `send` teaches one file.
 function lessons(kind, noun, send) {
   const name = make("input", { required: true, placeholder: `${noun} name`, ariaLabel: `${noun} name` });
@@ -22,14 +27,14 @@ function lessons(kind, noun, send) {
   const erase = (lesson) => () => confirm(`Erase this lesson of ${lesson.name}?`) && call("DELETE", "lessons", { kind, name: lesson.id });
   const state = (model) => (model.in_use ? "in use" : model.withheld ? `withheld: ${model.withheld}` : "kept");
   return async () => {
-    const [taught, { models }] = await Promise.all([call("GET", "lessons", { kind }), call("GET", "models")]);
+    const [taught, { models }] = await Promise.all([allLessons(kind), call("GET", "models")]);
     return {
       data: [taught, models],
       draw: () => [
         form,
         table(["Model", "Time", "Accuracy", "State"], models.filter((model) => model.kind === kind)
           .map((model) => [model.version, time(model.time), model.accuracy && `${model.accuracy}%`, state(model)])),
-        table([noun, "Samples", "Teacher", "Time", ""], taught.lessons
+        table([noun, "Samples", "Teacher", "Time", ""], taught
           .map((lesson) => [lesson.name, lesson.samples, lesson.teacher, time(lesson.time), button("Erase", erase(lesson))])),
       ],
     };
