@@ -103,8 +103,11 @@ def cluster(inputs: Inputs) -> None:
         koalition("restore", "--database", url, library)
         with serving(f"--database={url}") as first, serving(f"--database={url}") as second:
             both = f"{first.address},{second.address}"
-            figures = probe("swarm", library, both, 200, 40, inputs.pictures / "queries")[0]
-            tell("200 agents on two servers", figures | {"servers' CPU s": first.cpu_seconds() + second.cpu_seconds()})
+            for count in (50, 100, 200):
+                before = first.cpu_seconds() + second.cpu_seconds()
+                figures = probe("swarm", library, both, count, 20, inputs.pictures / "queries")[0]
+                spent = first.cpu_seconds() + second.cpu_seconds() - before
+                tell(f"{count} agents on two servers", figures | {"servers' CPU s": spent})
 
             def leads(server: Server) -> bool:
                 team, api = connect(server.address)

@@ -20,9 +20,11 @@ absl::Status Serve(const Command& command, Flags& flags) {
   RETURN_IF_ERROR(flags.node.CheckStore(command));
   CoordinatorOptions options{.data_folder = flags.node.database.empty() ? flags.node.data_dir : "",
                              .database = flags.node.database};
-  options.on_verdict = [](const v1::Sighting& sighting, const std::string& id) {
-    Log(LogLevel::kInfo, VerdictLine(sighting, id));
-  };
+  if (command.SourceOf("--verbose") != Command::Source::kDefault) {  // Describing each one takes a transaction.
+    options.on_verdict = [](const v1::Sighting& sighting, const std::string& id) {
+      Log(LogLevel::kInfo, VerdictLine(sighting, id));
+    };
+  }
   ASSIGN_OR_RETURN(options.listen, Address::Parse(flags.listen));
   ASSIGN_OR_RETURN(auto node, flags.node.Open(v1::COORDINATOR));
   ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Start(std::move(node), options));

@@ -16,7 +16,7 @@ void ProbeSwarm(const Arguments& arguments) {
   const int count = std::stoi(arguments.at(2));
   const int ticks = count * std::stoi(arguments.at(3));
   std::vector<std::string> blobs(ticks / 5 / kNewEvery + 1);
-  ParallelFor(blobs.size(), [&](size_t i) { blobs[i] = DrawBlob(500'000 + i, 0, 8); });
+  ParallelFor(blobs.size(), [&](size_t i) { blobs[i] = DrawBlob(1000 * (500 + count) + i, 0, 8); });
   std::vector<std::unique_ptr<StandIn>> robots;
   for (int i = 0; i < count; ++i) robots.push_back(std::make_unique<StandIn>(servers[i % servers.size()], i));
   Must(Require(WaitUntil([&] { return std::ranges::all_of(robots, &StandIn::caught_up); }, 300),

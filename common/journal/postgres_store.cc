@@ -2,7 +2,9 @@
 
 #include <unordered_map>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "common/base/status.h"
 #include "common/journal/data_folder.h"
 #include "common/journal/postgres.h"
@@ -16,7 +18,10 @@ namespace {
 constexpr char kBeginWriting[] = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(7421, 1);";
 constexpr char kBeginReading[] = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;";
 constexpr char kTakeTime[] = "SET LOCAL idle_in_transaction_session_timeout = '10min';";  // For one who holds no lock.
-constexpr char kState[] = "SELECT commits, format FROM koalition_state";
+
+// Each commit lists the keys that it wrote, or "*" for many, so that the others can keep the rest of their caches.
+constexpr int kListedCommits = 1000;
+constexpr size_t kMaxListedBytes = 200'000;
 
 constexpr size_t kMaxCachedRows = 20'000;
 constexpr size_t kMaxCachedBytes = 2048;  // Of one row.
@@ -25,11 +30,9 @@ class PostgresStore : public Store {
  public:
   PostgresStore(std::string url, PostgresSession session) : url_(std::move(url)), session_(std::move(session)) {}
 
-  absl::Status Transact(const std::function<absl::Status()>& work) override {
-    return Within(absl::StrCat(kBeginWriting, kState), work);
-  }
+  absl::Status Transact(const std::function<absl::Status()>& work) override { return Within(kBeginWriting, work); }
   absl::Status Read(const std::function<absl::Status()>& work) override {
-    return Within(absl::StrCat(kBeginReading, leads_ ? "" : kTakeTime, kState), work);
+    return Within(absl::StrCat(kBeginReading, leads_ ? "" : kTakeTime), work);
   }
   uint64_t reconnections() const override { return reconnections_; }
   bool ChangedElsewhere() const override { return changed_elsewhere_; }
@@ -52,21 +55,23 @@ class PostgresStore : public Store {
 
   bool Has(absl::string_view key) override {
     if (cache_.contains(std::string(key))) return Get(key).has_value();
-    return !Run("SELECT 1 FROM koalition_entries WHERE key = $1", {key}).empty();
+    const bool has = !Run("SELECT 1 FROM koalition_entries WHERE key = $1", {key}).empty();
+    if (!has) Remember(key, std::nullopt);
+    return has;
   }
 
   void Put(absl::string_view key, absl::string_view value) override {
     if (IsCachedAs(key, value)) return;
-    dirty_ |= !Run("INSERT INTO koalition_entries AS old VALUES ($1, $2) "
-                   "ON CONFLICT (key) DO UPDATE SET value = $2 WHERE old.value <> $2 RETURNING 1",
-                   {key, value})
-                   .empty();
+    Write(
+        "INSERT INTO koalition_entries AS old VALUES ($1, $2) "
+        "ON CONFLICT (key) DO UPDATE SET value = $2 WHERE old.value <> $2 RETURNING 1",
+        {key, value});
     Remember(key, value);
   }
 
   void Delete(absl::string_view key) override {
     if (IsCachedAs(key, std::nullopt)) return;
-    dirty_ |= !Run("DELETE FROM koalition_entries WHERE key = $1 RETURNING 1", {key}).empty();
+    Write("DELETE FROM koalition_entries WHERE key = $1 RETURNING 1", {key});
     Remember(key, std::nullopt);
   }
 
@@ -98,6 +103,12 @@ class PostgresStore : public Store {
     return std::move(rows).value_or(std::vector<Row>());
   }
 
+  // `sql` gives a row if it changed one.
+  void Write(const char* sql, std::initializer_list<absl::string_view> values) {
+    if (!Run(sql, values).empty() && written_.size() < kMaxListedBytes)
+      absl::StrAppend(&written_, " ", absl::BytesToHexString(*values.begin()));
+  }
+
   bool IsCachedAs(absl::string_view key, std::optional<absl::string_view> value) const {
     const auto hit = cache_.find(std::string(key));
     return hit != cache_.end() && hit->second == value;
@@ -111,37 +122,51 @@ class PostgresStore : public Store {
 
   absl::Status Begin(const std::string& begin) {
     RETURN_IF_ERROR(fatal_);
-    absl::StatusOr<std::vector<Row>> state = session_.RunScript(begin);
+    const std::string script = absl::StrCat(
+        begin,
+        "SELECT commits, format || coalesce((SELECT string_agg(keys, '') FROM koalition_changes WHERE commits > ",
+        commits_ < 0 ? INT64_MAX : commits_, "), '') FROM koalition_state");
+    absl::StatusOr<std::vector<Row>> state = session_.RunScript(script);
     if (!state.ok()) {
       leads_ = false;
       ++reconnections_;
       ASSIGN_OR_RETURN(session_, PostgresSession::Open(url_));
-      state = session_.RunScript(begin);
+      cache_.clear();
+      state = session_.RunScript(script);
     }
     RETURN_IF_ERROR(state.status());
     int64_t commits = 0;
-    if (state->size() != 1 || !absl::SimpleAtoi((*state)[0].key, &commits) ||
-        (*state)[0].value != absl::StrCat(kDataFormat))
+    const Row row = state->empty() ? Row() : std::move((*state)[0]);
+    const std::vector<absl::string_view> words = absl::StrSplit(row.value, ' ');
+    if (!absl::SimpleAtoi(row.key, &commits) || words[0] != absl::StrCat(kDataFormat))
       return fatal_ = absl::FailedPreconditionError("the database comes from a newer release; upgrade koalition");
     // Going on would give new records the ids of lost ones, which robots still hold.
     if (commits < commits_)
       return fatal_ = absl::FailedPreconditionError(
                  "the database has lost commits, as after a restore; start this server again");
+    if (commits - commits_ >= kListedCommits) cache_.clear();
+    for (size_t i = 1; i < words.size(); ++i)
+      words[i] == "*" ? cache_.clear() : void(cache_.erase(absl::HexStringToBytes(words[i])));
     changed_elsewhere_ = std::exchange(commits_, commits) != commits;
-    if (changed_elsewhere_) cache_.clear();
     return absl::OkStatus();
+  }
+
+  std::string CommitScript() const {
+    return absl::StrCat(
+        "UPDATE koalition_state SET commits = commits + 1; DELETE FROM koalition_changes WHERE commits = ",
+        commits_ + 1 - kListedCommits, "; INSERT INTO koalition_changes VALUES (", commits_ + 1, ", '",
+        written_.size() < kMaxListedBytes ? written_ : " *", "'); COMMIT");
   }
 
   absl::Status Within(const std::string& begin, const std::function<absl::Status()>& work) {
     error_ = Begin(begin);
-    dirty_ = false;
+    written_.clear();
     const absl::Status done = error_.ok() ? work() : error_;
     absl::Status status = error_.ok() ? done : error_;
-    const bool commit = status.ok() && dirty_;
-    status.Update(
-        session_.RunScript(commit ? "UPDATE koalition_state SET commits = commits + 1; COMMIT" : "ROLLBACK").status());
+    const bool commit = status.ok() && !written_.empty();
+    status.Update(session_.RunScript(commit ? CommitScript() : "ROLLBACK").status());
     if (status.ok() && commit) ++commits_;
-    if (!status.ok() && (dirty_ || !error_.ok())) cache_.clear();
+    if (!status.ok() && (!written_.empty() || !error_.ok())) cache_.clear();
     return status;
   }
 
@@ -152,9 +177,9 @@ class PostgresStore : public Store {
   int64_t commits_ = -1;
   uint64_t reconnections_ = 0;
   bool changed_elsewhere_ = false;
-  bool dirty_ = false;
+  std::string written_;  // By the open transaction, as it will list them.
   bool leads_ = false;
-  std::unordered_map<std::string, std::optional<std::string>> cache_;  // Small rows, until another process writes.
+  std::unordered_map<std::string, std::optional<std::string>> cache_;  // Small rows.
 };
 
 }  // namespace
@@ -171,6 +196,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const std::string& url,
                 "SELECT pg_advisory_xact_lock(7421, 1);"
                 "CREATE TABLE IF NOT EXISTS koalition_entries (key bytea PRIMARY KEY, value bytea NOT NULL);"
                 "ALTER TABLE koalition_entries ALTER value SET STORAGE EXTERNAL;"
+                "CREATE TABLE IF NOT EXISTS koalition_changes (commits bigint PRIMARY KEY, keys text NOT NULL);"
                 "CREATE TABLE IF NOT EXISTS koalition_state AS SELECT 0::bigint AS commits, ",
                 kDataFormat, " AS format"))
             .status());

@@ -78,6 +78,7 @@ class SqliteStore : public Store {
     database_.Run("PRAGMA journal_mode = WAL");
     database_.Run("PRAGMA synchronous = FULL");
     database_.Run("PRAGMA secure_delete = ON");
+    database_.Run("PRAGMA cache_size = -16000");  // In KiB.
     database_.Run("PRAGMA journal_size_limit = 8000000");
     database_.Run("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY NOT NULL, value BLOB NOT NULL)");
     return database_.TakeError();

@@ -197,6 +197,10 @@ absl::Status Node::Transact(const std::function<absl::Status(Journal&, SyncState
   return Transact([&](Transaction& transaction) { return work(transaction.journal, transaction.sync); });
 }
 
+absl::Status Node::Look(const std::function<absl::Status(Journal&, SyncState&)>& work) {
+  return Run(&Store::Read, [&](Transaction& transaction) { return work(transaction.journal, transaction.sync); });
+}
+
 void Node::ChangeState(const std::function<void(SyncState&)>& work) {
   const std::lock_guard lock(mutex_);
   work(sync_);

@@ -42,6 +42,7 @@ class Node : public Replica {
   // Runs `work` alone, and commits unless it fails. It must not use a Library, which may need a transaction too.
   absl::Status Transact(const std::function<absl::Status(Transaction&)>& work) { return Run(&Store::Transact, work); }
   absl::Status Transact(const std::function<absl::Status(Journal&, SyncState&)>& work) override;
+  absl::Status Look(const std::function<absl::Status(Journal&, SyncState&)>& work) override;
   void ChangeState(const std::function<void(SyncState&)>& work) override;
 
   // Transact, for work that writes nothing, and returns a value or an absl::StatusOr of one.

@@ -15,6 +15,8 @@ class RecordPuller {
   void Advance(const Turn& turn);
 
   // The neighbour's latest offer was its last, and is stored.
+  // Whether Advance may move the cursor.
+  bool has_offer() const { return offer_.has_value(); }
   bool caught_up() const { return caught_up_ && !offer_; }
 
  private:

@@ -72,6 +72,9 @@ class Replica {
   // Runs `work` in a transaction, with no other running. Changes to the SyncState stay even if it fails.
   virtual absl::Status Transact(const std::function<absl::Status(Journal&, SyncState&)>& work) = 0;
 
+  // The same for work that writes nothing to the journal.
+  virtual absl::Status Look(const std::function<absl::Status(Journal&, SyncState&)>& work) = 0;
+
   // The same for work that needs no store, which may be out of reach.
   virtual void ChangeState(const std::function<void(SyncState&)>& work) = 0;
 

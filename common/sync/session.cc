@@ -26,7 +26,10 @@ Session::~Session() {
 
 absl::Status Session::Step(const v1::SyncMessage* message) {
   RETURN_IF_ERROR(failure_);
-  failure_ = replica_.Transact([&](Journal& journal, SyncState& state) {
+  // Most steps only read, and so need not take turns with other servers.
+  const bool writes = records_.has_offer() ||
+                      (message != nullptr && (message->has_offer() || message->has_records() || message->has_piece()));
+  failure_ = (replica_.*(writes ? &Replica::Transact : &Replica::Look))([&](Journal& journal, SyncState& state) {
     if (link_ == 0) link_ = state.next_link++;
     const Turn turn{journal, state, link_, replica_.clock().Seconds(), outbox_};
     if (certified_) RETURN_IF_ERROR(journal.origins().CheckNotRevoked(*certified_));
