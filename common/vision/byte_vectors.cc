@@ -71,6 +71,7 @@ void ScanKernel(const int16_t* blocks, size_t block_count, size_t dimensions, co
     for (size_t query = 0; query < block_count * 16; query += hn::Lanes(ints)) {
       const int16_t* lanes = blocks + query / 16 * 16 * dimensions + query % 16 * 2;
       Sum dots[kTile];
+#pragma GCC unroll 4
       for (size_t i = 0; i < dimensions; i += 2) {
         const auto values = hn::LoadU(shorts, lanes + i * 16);
 #pragma GCC unroll 8
