@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/api/orders.h"
 #include "robot_agent/bases/koala_sensors.h"
 #include "robot_agent/driving/exploration.h"
 #include "robot_agent/driving/waypoints.h"
@@ -60,6 +61,19 @@ class Driving : public testing::Test {
   absl::Status fault_;
   int orders_ = 0;
 };
+
+TEST_F(Driving, CancellingAnotherOrderLeavesAJourneyThatIsNotYetPlanned) {
+  Start("");
+  v1::Order order;
+  order.mutable_go_to()->set_target("exit");
+  robot_->Take("journey", order, clock_.Seconds() + 2);
+  for (const char* id : {"other", "journey"}) {
+    EXPECT_EQ(FindOrder(robot_->Status(), "journey"), nullptr);
+    order.mutable_cancel()->set_id(id);
+    robot_->Take("cancel", order, clock_.Seconds() + 2);
+  }
+  EXPECT_NE(FindOrder(robot_->Status(), "journey"), nullptr);
+}
 
 TEST_F(Driving, StaysStillUntilSteeredAndOnlyBriefly) {
   Start("");
