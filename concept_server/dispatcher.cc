@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "common/api/orders.h"
 #include "common/api/robot_calls.h"
+#include "common/base/text.h"
 
 namespace koalition {
 namespace {
@@ -116,7 +117,11 @@ absl::StatusOr<v1::OrderRobotsResponse> Dispatcher::Order(const v1::OrderRobotsR
     return absl::UnavailableError(absl::StrCat(
         response.status().message(), ", which may still be moving; the stop is kept for when it is next in contact"));
   }
-  if (response.ok()) RETURN_IF_ERROR(stored);
+  if (!response.ok() || stored.ok()) return response;
+  if (response->statuses().empty()) return stored;
+  for (v1::OrderStatus& status : *response->mutable_statuses())
+    absl::StrAppend(status.mutable_text(), "; the coordinator will store that when it can (",
+                    Printable(stored.message()), ")");
   return response;
 }
 

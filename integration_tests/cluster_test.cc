@@ -54,10 +54,14 @@ TEST_F(Cluster, AnyServerAnswersAndReachesAnyRobot) {
   // A stop that cannot be passed on is kept until it can.
   database_.Crash();
   ExpectRefusal(Arguments{"robots", "stop"} + other, "not confirmed by ada");
+  EXPECT_THAT(Run(Arguments{"status"} + other), HasSubstr("cannot store anything new: the database"));
   database_.Start();
   EXPECT_TRUE(Eventually([&] {
     return Run(Arguments{"robots", "list"} + other).find("stopped") != std::string::npos;
   }));
+  database_.Crash();
+  EXPECT_THAT(Run(Arguments{"robots", "stop", "ada"} + At(first->Address())),
+              HasSubstr("ada: stopped; the coordinator will store"));
 }
 
 TEST_F(Cluster, NothingIsLostOrJudgedTwiceThroughAKillAPauseAndADatabaseCrash) {

@@ -50,27 +50,26 @@ absl::StatusOr<v1::TeamStatus> TeamStatus(Node& node, const v1::NodeStatus& own,
     status.set_release(source.release());
     return &status;
   };
-  RETURN_IF_ERROR(node.Read([&](Transaction& transaction) {
-                        for (const auto& [id, link] : transaction.sync.links) {
-                          if (v1::NodeStatus* status = add(link.neighbour)) {
-                            status->set_connected(true);
-                            status->set_last_contact_seconds(0);  // Keepalives end a link that has gone silent.
-                          }
-                        }
-                        // The origins that no other follows are each node's latest.
-                        const Origins& origins = transaction.journal.origins();
-                        std::map<std::string, v1::OriginBody> latest;
-                        for (const std::string& origin : origins.All())
-                          latest[origin] = origins.Get(origin).value_or(v1::OriginBody());
-                        std::set<std::string> followed;
-                        for (const auto& [origin, body] : latest) followed.insert(body.previous());
-                        for (const auto& [origin, body] : latest) {
-                          if (!followed.contains(origin)) add(body);
-                        }
-                        team.set_unjudged_sightings(transaction.tables.Waiting(Queue::kUnjudged).size());
-                        return true;
-                      })
-                      .status());
+  node.Read([&](Transaction& transaction) {
+        for (const auto& [id, link] : transaction.sync.links) {
+          if (v1::NodeStatus* status = add(link.neighbour)) {
+            status->set_connected(true);
+            status->set_last_contact_seconds(0);  // Keepalives end a link that has gone silent.
+          }
+        }
+        // The origins that no other follows are each node's latest.
+        const Origins& origins = transaction.journal.origins();
+        std::map<std::string, v1::OriginBody> latest;
+        for (const std::string& origin : origins.All()) latest[origin] = origins.Get(origin).value_or(v1::OriginBody());
+        std::set<std::string> followed;
+        for (const auto& [origin, body] : latest) followed.insert(body.previous());
+        for (const auto& [origin, body] : latest) {
+          if (!followed.contains(origin)) add(body);
+        }
+        team.set_unjudged_sightings(transaction.tables.Waiting(Queue::kUnjudged).size());
+        return true;
+      })
+      .IgnoreError();  // It shows as the storage fault, and the robots are still worth telling of.
   std::ranges::stable_sort(reported, NaturalLess, &v1::NodeStatus::name);
   *team.add_nodes() = own;
   team.mutable_nodes()->Add(reported.begin(), reported.end());

@@ -43,7 +43,7 @@ absl::Status Reconcile(Store& store, NodeOptions& options) {
     if (author.name.empty()) author.name = identity.name;
     RETURN_IF_ERROR(Require(identity.role == role && identity.name == author.name, "the certificate is for the ",
                             RoleName(identity.role), " '", identity.name, "', not the ", RoleName(role), " '",
-                            author.name, "'"));
+                            author.name, "'; see --certs and KOALITION_CERTS"));
   }
   if (author.name.empty()) author.name = RoleName(role);
   return CheckName(author.name);

@@ -25,7 +25,10 @@ void RecordPuller::OnRecords(const v1::SyncMessage& message, const Turn& turn) {
   std::ranges::copy_if(request->fetch().ids(), std::back_inserter(lacked),
                        [&](const RecordId& id) { return turn.journal.Lacks(id); });
   for (const std::string& bytes : message.records().records()) {
+    const uint64_t generation = turn.journal.CursorGeneration();
     const absl::Status status = turn.journal.Receive(bytes);
+    // All that was skipped will now be read again, and counted again if it is still invalid.
+    if (turn.journal.CursorGeneration() != generation) turn.state.skipped = 0;
     if (status.ok()) continue;
     ++turn.state.skipped;
     Log(LogLevel::kWarning,

@@ -66,8 +66,9 @@ v1::BaseReading ToProto(const BaseReading& reading) {
 
 absl::StatusOr<std::unique_ptr<Base>> OpenRemoteBase(const std::string& text, const Credentials* credentials) {
   ASSIGN_OR_RETURN(const Address address, Address::Parse(text));
-  ASSIGN_OR_RETURN(Client client, Client::Connect(address, address.IsLoopback() ? nullptr : credentials, kBaseService));
-  return std::make_unique<RemoteBase>(std::move(client));
+  const auto client = Client::Connect(address, address.IsLoopback() ? nullptr : credentials, kBaseService);
+  RETURN_IF_ERROR(About("the base", client.status()));
+  return std::make_unique<RemoteBase>(*client);
 }
 
 }  // namespace koalition
